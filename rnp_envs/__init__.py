@@ -1,0 +1,1 @@
+"""Gymnasium envs for RNP approaches in JSBSim's A320."""

@@ -1,0 +1,1 @@
+"""The Gymnasium envs, with their observations and rewards."""

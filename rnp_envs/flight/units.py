@@ -1,0 +1,39 @@
+"""Unit conversions, angles and the standard atmosphere."""
+
+import math
+
+M_PER_FT = 0.3048
+M_PER_NM = 1852.0
+FPS_PER_KT = M_PER_NM / M_PER_FT / 3600
+GRAVITY_FPS2 = 32.174
+
+_SEA_LEVEL_SOUND_FPS = 1116.45
+
+
+def wrap_deg(angle_deg: float) -> float:
+    """The same direction, between -180 and 180."""
+    return (angle_deg + 180.0) % 360.0 - 180.0
+
+
+def true_airspeed_fps(calibrated_kt: float, altitude_ft: float) -> float:
+    temperature, pressure = _standard_ratios(altitude_ft)
+    mach = _rescale_mach(calibrated_kt * FPS_PER_KT / _SEA_LEVEL_SOUND_FPS, 1 / pressure)
+    return mach * _SEA_LEVEL_SOUND_FPS * math.sqrt(temperature)
+
+
+def calibrated_airspeed_kt(true_fps: float, altitude_ft: float) -> float:
+    temperature, pressure = _standard_ratios(altitude_ft)
+    mach = true_fps / (_SEA_LEVEL_SOUND_FPS * math.sqrt(temperature))
+    return _rescale_mach(mach, pressure) * _SEA_LEVEL_SOUND_FPS / FPS_PER_KT
+
+
+def _standard_ratios(altitude_ft: float) -> tuple[float, float]:
+    """Temperature and pressure in the troposphere, as shares of their sea-level values."""
+    temperature = 1 - 6.87559e-6 * altitude_ft
+    return temperature, temperature**5.25588
+
+
+def _rescale_mach(mach: float, pressure_ratio: float) -> float:
+    """The Mach number with the same impact pressure, in air at 1 / `pressure_ratio` of the static pressure."""
+    impact = (1 + 0.2 * mach * mach) ** 3.5 - 1
+    return math.sqrt(5 * ((impact * pressure_ratio + 1) ** (2 / 7) - 1))

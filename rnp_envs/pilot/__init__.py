@@ -1,0 +1,1 @@
+"""The low-level controller: targets in, control positions out."""

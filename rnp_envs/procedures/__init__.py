@@ -1,0 +1,1 @@
+"""Approach procedures: their geometry, rules, obstacles and files."""

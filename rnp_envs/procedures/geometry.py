@@ -1,0 +1,113 @@
+"""A flat map around a procedure, and the two shapes that legs take on it.
+
+Map coordinates are metres east and north. Courses are radians clockwise from the map's north. Offsets are positive to
+the right of the direction of flight.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from pyproj import Proj
+
+from rnp_envs.procedures.procedure import Leg, Procedure
+
+Point = tuple[float, float]
+
+
+class Map:
+    """WGS-84, projected so that distances and bearings from one centre are exact."""
+
+    def __init__(self, lat_deg: float, lon_deg: float) -> None:
+        self._project = Proj(proj="aeqd", ellps="WGS84", lat_0=lat_deg, lon_0=lon_deg)
+
+    def point(self, lat_deg: float, lon_deg: float) -> Point:
+        return self._project.transform(lon_deg, lat_deg)
+
+    def lat_lon_deg(self, east_m: float, north_m: float) -> tuple[float, float]:
+        lon_deg, lat_deg = self._project(east_m, north_m, inverse=True)
+        return lat_deg, lon_deg
+
+    def convergence_deg(self, point: Point) -> float:
+        """What to add to a course on the map to make it true, at `point`."""
+        lat_deg, lon_deg = self.lat_lon_deg(*point)
+        return self._project.get_factors(lon_deg, lat_deg).meridian_convergence
+
+
+@dataclass(frozen=True)
+class Line:
+    start: Point
+    start_course_rad: float
+    length_m: float
+    curvature_per_m = 0.0
+
+    @cached_property
+    def _direction(self) -> Point:
+        return math.sin(self.start_course_rad), math.cos(self.start_course_rad)
+
+    def course_rad(self, along_m: float) -> float:
+        return self.start_course_rad
+
+    def point(self, along_m: float, offset_m: float = 0.0) -> Point:
+        (east_m, north_m), (sin, cos) = self.start, self._direction
+        return east_m + along_m * sin + offset_m * cos, north_m + along_m * cos - offset_m * sin
+
+    def locate(self, east_m: float, north_m: float) -> tuple[float, float]:
+        """A point's distance along the shape and its offset from it; the inverse of `point`."""
+        (start_east_m, start_north_m), (sin, cos) = self.start, self._direction
+        east_m, north_m = east_m - start_east_m, north_m - start_north_m
+        return east_m * sin + north_m * cos, east_m * cos - north_m * sin
+
+
+@dataclass(frozen=True)
+class Turn:
+    centre: Point
+    start_course_rad: float
+    length_m: float
+    curvature_per_m: float  # positive to the right
+
+    def course_rad(self, along_m: float) -> float:
+        return self.start_course_rad + along_m * self.curvature_per_m
+
+    def point(self, along_m: float, offset_m: float = 0.0) -> Point:
+        course_rad, arm_m = self.course_rad(along_m), offset_m - 1 / self.curvature_per_m
+        return self.centre[0] + arm_m * math.cos(course_rad), self.centre[1] - arm_m * math.sin(course_rad)
+
+    def locate(self, east_m: float, north_m: float) -> tuple[float, float]:
+        """A point's distance along the shape and its offset from it; the inverse of `point`."""
+        radius_m, half_m = 1 / self.curvature_per_m, self.length_m / 2
+        east_m, north_m = east_m - self.centre[0], north_m - self.centre[1]
+        course_rad = math.atan2(north_m * radius_m, -east_m * radius_m)
+        # Measured from the middle, so that a turn of more than 180 degrees does not wrap.
+        from_middle_rad = math.remainder(course_rad - self.start_course_rad - half_m / radius_m, math.tau)
+        return half_m + from_middle_rad * radius_m, radius_m - math.copysign(math.hypot(east_m, north_m), radius_m)
+
+
+Shape = Line | Turn
+
+
+def draw_legs(procedure: Procedure) -> tuple[Map, list[Shape]]:
+    """A map centred on the last fix, and each leg on it."""
+    last = procedure.fixes[-1]
+    chart = Map(last.lat_deg, last.lon_deg)
+    points = [chart.point(fix.lat_deg, fix.lon_deg) for fix in procedure.fixes]
+    return chart, [_shape(chart, leg, *points[index : index + 2]) for index, leg in enumerate(procedure.legs)]
+
+
+def corner_rad(before: Shape, after: Shape) -> float:
+    """The change of course where two shapes meet, positive to the right."""
+    return math.remainder(after.start_course_rad - before.course_rad(before.length_m), math.tau)
+
+
+def _shape(chart: Map, leg: Leg, start: Point, end: Point) -> Shape:
+    if leg.arc is None:
+        return Line(start, _bearing_rad(start, end), math.dist(start, end))
+    centre = chart.point(leg.arc.centre_lat_deg, leg.arc.centre_lon_deg)
+    sign = 1 if leg.arc.turn == "right" else -1
+    radius_m = (math.dist(centre, start) + math.dist(centre, end)) / 2  # the checks compare it with the coded one
+    swept_rad = sign * (_bearing_rad(centre, end) - _bearing_rad(centre, start)) % math.tau
+    return Turn(centre, _bearing_rad(centre, start) + sign * math.pi / 2, swept_rad * radius_m, sign / radius_m)
+
+
+def _bearing_rad(start: Point, end: Point) -> float:
+    return math.atan2(end[0] - start[0], end[1] - start[1])

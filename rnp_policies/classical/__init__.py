@@ -1,0 +1,1 @@
+"""Hand-designed baselines, behind the same interface as the learned controllers."""
