@@ -1,0 +1,1 @@
+"""Soft Actor-Critic for discrete actions, as a Stable-Baselines3 algorithm."""
