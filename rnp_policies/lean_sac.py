@@ -11,7 +11,15 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.sac.policies import LOG_STD_MAX, LOG_STD_MIN
 from torch.nn import functional
 
-from rnp_policies.discrete_sac.updates import Batch, descend, draw_batches, rectify_in_place, track, weights_of
+from rnp_policies.discrete_sac.updates import (
+    Batch,
+    descend,
+    draw_batches,
+    record_means,
+    rectify_in_place,
+    track,
+    weights_of,
+)
 
 LOG_SQRT_TWO_PI = 0.5 * math.log(2 * math.pi)
 SQUASH_EPSILON = 1e-6  # as in SB3's SquashedDiagGaussianDistribution
@@ -32,12 +40,10 @@ class LeanSAC(SAC):
         if type(self.actor.features_extractor) is not FlattenExtractor:
             raise ValueError("LeanSAC does not support a features extractor; use stable_baselines3.SAC")
         rectify_in_place(self.policy)
-        for optimizer in self._optimizers():
-            if type(optimizer) in (th.optim.Adam, th.optim.AdamW):
-                optimizer.param_groups[0]["fused"] = True
 
     def train(self, gradient_steps: int, batch_size: int = 64) -> None:
-        self._update_learning_rate(self._optimizers())
+        optimizers = (self.actor.optimizer, self.critic.optimizer, self.ent_coef_optimizer)
+        self._update_learning_rate([optimizer for optimizer in optimizers if optimizer is not None])
         critic_weights, target_weights = weights_of(self.critic.optimizer), list(self.critic_target.parameters())
         records = []
         for step, batch in enumerate(draw_batches(self, gradient_steps, batch_size)):
@@ -45,12 +51,9 @@ class LeanSAC(SAC):
             if step % self.target_update_interval == 0:
                 track(target_weights, critic_weights, self.tau)
         self._n_updates += gradient_steps
+        record_means(self, records)
 
-        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
-        for name in records[0]:
-            self.logger.record(f"train/{name}", sum(record[name].item() for record in records) / gradient_steps)
-
-    def _update(self, batch: Batch) -> dict[str, th.Tensor]:
+    def _update(self, batch: Batch) -> dict[str, float]:
         """One gradient step of the critics, then of the actor and the temperature. Returns what to log."""
         assert isinstance(batch.observations, th.Tensor) and isinstance(batch.next_observations, th.Tensor)
         observations, next_observations = batch.observations.float(), batch.next_observations.float()
@@ -73,7 +76,7 @@ class LeanSAC(SAC):
         else:
             record["ent_coef_loss"] = self.log_ent_coef * -(log_prob.detach() + float(self.target_entropy))
             descend(actor_loss + record["ent_coef_loss"], self.actor.optimizer, self.ent_coef_optimizer)
-        return record
+        return {name: value.item() for name, value in record.items()}
 
     def _sample(self, observations: th.Tensor) -> tuple[th.Tensor, th.Tensor, th.Tensor]:
         """Actions in [-1, 1], with the unit noise and the log standard deviations that made them."""
@@ -96,10 +99,6 @@ class LeanSAC(SAC):
             actions = self._sample(th.as_tensor(self._last_obs, dtype=th.float32, device=self.device))[0].cpu().numpy()
         actions = actions.reshape(n_envs, *self.action_space.shape or ())
         return self.policy.unscale_action(actions), actions
-
-    def _optimizers(self) -> list[th.optim.Optimizer]:
-        optimizers = (self.actor.optimizer, self.critic.optimizer, self.ent_coef_optimizer)
-        return [optimizer for optimizer in optimizers if optimizer is not None]
 
 
 def _q_values(networks: list[th.nn.Module], observations: th.Tensor, actions: th.Tensor) -> th.Tensor:
