@@ -7,10 +7,9 @@ The outside of a corner is rounded, which approximates the wind spirals of a ful
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 from rnp_envs.flight.units import M_PER_NM
-from rnp_envs.procedures.geometry import Point, Shape, corner_rad
+from rnp_envs.procedures.geometry import Point, Shape, corner_rad, distances_to_go_m
 from rnp_envs.procedures.procedure import DEFAULT_RNP_NM, Procedure
 
 _BUFFER_NM, _FINAL_BUFFER_NM = 1.0, 0.5
@@ -29,7 +28,7 @@ class ProtectionArea:
         self.primary_share = 1.0 if procedure.rnp_ar else 0.5  # of the half-width
 
         legs = procedure.legs
-        starts_m = [0.0, *accumulate(shape.length_m for shape in shapes)]
+        to_go_m = distances_to_go_m(shapes)
         faf = next((index for index, leg in enumerate(legs) if leg.segment == "final"), len(legs))
         faf_width_m = _width_m(legs[faf].rnp_nm if faf < len(legs) else DEFAULT_RNP_NM["final"], _BUFFER_NM)
 
@@ -44,7 +43,7 @@ class ProtectionArea:
             else:
                 least_m = _width_m(leg.rnp_nm, _FINAL_BUFFER_NM)
                 most_m = max(least_m, faf_width_m)
-            self._widths_m.append((faf_width_m + (starts_m[faf] - starts_m[index]) * _TAPER, least_m, most_m))
+            self._widths_m.append((faf_width_m + (to_go_m[index] - to_go_m[faf]) * _TAPER, least_m, most_m))
 
     def half_width_m(self, leg_index: int, along_leg_m: float) -> float:
         """From the track to the outer edge."""

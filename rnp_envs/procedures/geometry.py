@@ -5,8 +5,10 @@ the right of the direction of flight.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from pyproj import Proj
 
@@ -97,6 +99,11 @@ def draw_legs(procedure: Procedure) -> tuple[Map, list[Shape]]:
 def corner_rad(before: Shape, after: Shape) -> float:
     """The change of course where two shapes meet, positive to the right."""
     return math.remainder(after.start_course_rad - before.course_rad(before.length_m), math.tau)
+
+
+def distances_to_go_m(shapes: Sequence[Shape]) -> list[float]:
+    """From each fix to the last, along the legs."""
+    return [*accumulate((shape.length_m for shape in reversed(shapes)), initial=0.0)][::-1]
 
 
 def _shape(chart: Map, leg: Leg, start: Point, end: Point) -> Shape:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from rnp_envs.errors import InputError
+from rnp_envs.procedures.arinc424 import read_approach
 from rnp_envs.procedures.files import blame
 from rnp_envs.procedures.procedure import Procedure
 from rnp_envs.procedures.route_file import MAX_BYTES, read_route, route_text
@@ -32,7 +33,7 @@ def load_procedure(
     elif _is_route_file(path):
         procedure = read_route(path)
     else:
-        raise InputError("ARINC 424")
+        return read_approach(path, airport, approach, transition)
     if (airport, approach, transition) != (None, None, None):
         raise InputError(f"airport, approach and transition apply to ARINC 424 files, not to {procedure.name!r}")
     return procedure

@@ -193,3 +193,8 @@ class Procedure:
 
 def distance_m(start: Fix | Runway, end: Fix | Runway) -> float:
     return WGS84.inv(start.lon_deg, start.lat_deg, end.lon_deg, end.lat_deg)[2]
+
+
+def bearing_deg(start: Fix | Runway, end: Fix | Runway) -> float:
+    """The true course on leaving `start`."""
+    return WGS84.inv(start.lon_deg, start.lat_deg, end.lon_deg, end.lat_deg)[0] % 360
