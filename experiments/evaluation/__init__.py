@@ -1,0 +1,1 @@
+"""Flying controllers on fresh seeds, and measuring what they did."""

@@ -1,0 +1,282 @@
+"""JSBSim's A320. No other module touches JSBSim."""
+
+import math
+import threading
+from dataclasses import dataclass
+from operator import call
+from typing import NamedTuple
+
+import jsbsim
+import numpy as np
+
+from rnp_envs.errors import InputError, require_number
+from rnp_envs.flight.units import wrap_deg
+from rnp_envs.flight.wind import Air, Wind
+
+EMPTY_WEIGHT_LB = 111_000.0
+FULL_WEIGHT_LB = 141_000.0
+DEFAULT_WEIGHT_LB = 126_000.0
+DEFAULT_PHYSICS_HZ = 30
+IDLE_FLOW_LB_S = 0.4505  # both engines
+FULL_FLAPS_DEG = 40.0
+
+
+class State(NamedTuple):
+    time_s: float
+    lat_deg: float
+    lon_deg: float
+    altitude_ft: float  # above sea level
+    airspeed_fps: float  # true
+    calibrated_kt: float
+    north_fps: float  # over the ground
+    east_fps: float
+    climb_fps: float
+    heading_deg: float
+    bank_deg: float
+    pitch_deg: float
+    roll_rate_rad_s: float
+    pitch_rate_rad_s: float
+    yaw_rate_rad_s: float
+    alpha_deg: float
+    sideslip_deg: float
+    n2_percent: float
+    flaps_deg: float
+    gear: float  # 0 up, 1 down
+    weight_lb: float
+    drag_lb: float
+    thrust_lb: float  # both engines
+    fuel_used_lb: float
+
+    @property
+    def ground_speed_fps(self) -> float:
+        return math.hypot(self.north_fps, self.east_fps)
+
+    @property
+    def track_deg(self) -> float:
+        return math.degrees(math.atan2(self.east_fps, self.north_fps)) % 360
+
+    def info(self) -> dict[str, float]:
+        """What every env reports at every step."""
+        return {
+            "time_s": self.time_s,
+            "lat_deg": self.lat_deg,
+            "lon_deg": self.lon_deg,
+            "altitude_ft": self.altitude_ft,
+            "airspeed_fps": self.airspeed_fps,
+            "heading_deg": self.heading_deg,
+            "bank_deg": self.bank_deg,
+            "thrust_lb": self.thrust_lb,
+            "fuel_used_lb": self.fuel_used_lb,
+        }
+
+
+# JSBSim's names for the fields of State from lat_deg to drag_lb
+_SENSORS = (
+    "position/lat-geod-deg",
+    "position/long-gc-deg",
+    "position/h-sl-ft",
+    "velocities/vt-fps",
+    "velocities/vc-kts",
+    "velocities/v-north-fps",
+    "velocities/v-east-fps",
+    "velocities/h-dot-fps",
+    "attitude/psi-deg",
+    "attitude/phi-deg",
+    "attitude/theta-deg",
+    "velocities/p-rad_sec",
+    "velocities/q-rad_sec",
+    "velocities/r-rad_sec",
+    "aero/alpha-deg",
+    "aero/beta-deg",
+    "propulsion/engine[0]/n2",
+    "fcs/flap-pos-deg",
+    "gear/gear-pos-norm",
+    "inertia/weight-lbs",
+    "forces/fwx-aero-lbs",
+)
+_ENGINE_SENSORS = ("propulsion/engine[0]/thrust-lbs", "propulsion/engine[1]/thrust-lbs", "propulsion/engine[0]/tsfc")
+_CONTROLS = (
+    "fcs/elevator-cmd-norm",
+    "fcs/aileron-cmd-norm",
+    "fcs/rudder-cmd-norm",
+    "fcs/throttle-cmd-norm[0]",
+    "fcs/throttle-cmd-norm[1]",
+)
+# The steady wind goes through the gust inputs too, because trimming erases JSBSim's own.
+_AIR = ("atmosphere/gust-north-fps", "atmosphere/gust-east-fps", "atmosphere/gust-down-fps")
+
+
+class Controls(NamedTuple):
+    elevator: float  # -1 to 1, positive pitches down
+    aileron: float  # -1 to 1, positive rolls right
+    rudder: float  # -1 to 1, positive yaws left
+    throttle: float  # 0 (idle) to 1
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a flight begins, trimmed and with its wings level. The defaults are the paper's Table 3."""
+
+    lat_deg: float = 49.392057
+    lon_deg: float = 7.057191
+    altitude_ft: float = 5000.0
+    airspeed_fps: float = 450.0  # true
+    heading_deg: float = 100.0
+    climb_fps: float = 0.0
+    terrain_ft: float = 1022.0
+    weight_lb: float = DEFAULT_WEIGHT_LB
+    flaps_down: bool = False
+    gear_down: bool = False
+
+    def __post_init__(self) -> None:
+        require_number("altitude_ft", self.altitude_ft, self.terrain_ft, 36_000)
+        require_number("airspeed_fps", self.airspeed_fps, 100, 900)
+        require_number("heading_deg", self.heading_deg)
+        require_number("weight_lb", self.weight_lb, EMPTY_WEIGHT_LB + 2000, FULL_WEIGHT_LB)  # fuel for an approach
+
+
+def physics_steps(physics_hz: int, control_hz: int) -> int:
+    """How many physics steps make one control step."""
+    if not isinstance(physics_hz, int) or not 20 <= physics_hz <= 1000 or physics_hz % control_hz:
+        raise InputError(f"physics_hz must be a multiple of {control_hz} from 20 to 1000, not {physics_hz!r}")
+    return physics_hz // control_hz
+
+
+class Aircraft:
+    """One flight of the A320. Build a new one for each: only a fresh JSBSim instance is bit-reproducible.
+
+    Attributes:
+        state: The state after the last step.
+        trim: The controls that hold the starting state.
+    """
+
+    def __init__(
+        self,
+        start: Start,
+        wind: Wind,
+        rng: np.random.Generator,
+        *,
+        control_hz: int,
+        physics_hz: int = DEFAULT_PHYSICS_HZ,
+    ) -> None:
+        self._substeps = range(physics_steps(physics_hz, control_hz))
+        self._control_hz, self._steps = control_hz, 0
+        self._terrain_ft = start.terrain_ft
+        self._air = Air(wind, 1 / control_hz, rng)
+        self._fdm, self.trim = _trimmed(start, wind, physics_hz)
+
+        node = self._fdm.get_property_manager().get_node
+        self._sensors = [node(name).get_double_value for name in _SENSORS]
+        self._engine_sensors = [node(name).get_double_value for name in _ENGINE_SENSORS]
+        self._controls = [node(name).set_double_value for name in _CONTROLS]
+        self._air_inputs = [node(name).set_double_value for name in _AIR]
+        self._configuration = (start.flaps_down, start.gear_down)
+        self.air_fps = (*wind.steady_fps(start.altitude_ft - start.terrain_ft), 0.0)
+        self.state = self._read(fuel_used_lb=0.0, elapsed_s=0.0)
+
+    def step(self, elevator: float, aileron: float, rudder: float, throttle: float) -> State:
+        """Hold the controls (see `Controls`) for one control step."""
+        set_elevator, set_aileron, set_rudder, set_left_throttle, set_right_throttle = self._controls
+        set_elevator(elevator)
+        set_aileron(aileron)
+        set_rudder(rudder)
+        throttle = throttle if throttle > 0.0 else 0.0  # JSBSim squares it, so -1 would be full thrust
+        set_left_throttle(throttle)
+        set_right_throttle(throttle)
+
+        state = self.state
+        set_north, set_east, set_down = self._air_inputs
+        north_fps, east_fps, down_fps = self.air_fps = self._air.sample(
+            state.altitude_ft - self._terrain_ft, state.airspeed_fps, state.heading_deg
+        )
+        set_north(north_fps)
+        set_east(east_fps)
+        set_down(down_fps)
+
+        run = self._fdm.run
+        for _ in self._substeps:
+            run()
+        self._steps += 1
+        self.state = self._read(state.fuel_used_lb, 1 / self._control_hz)
+        return self.state
+
+    def configure(self, flaps_down: bool, gear_down: bool) -> None:
+        """Move the levers. The flaps take 24 s to travel and the gear 5 s."""
+        if (flaps_down, gear_down) != self._configuration:
+            self._configuration = (flaps_down, gear_down)
+            self._fdm["fcs/flap-cmd-norm"] = float(flaps_down)
+            self._fdm["gear/gear-cmd-norm"] = float(gear_down)
+
+    def upset(self) -> str | None:
+        """Why an airborne flight cannot go on, if it cannot. It is early enough that the state is still finite."""
+        state = self.state
+        if state.altitude_ft - self._terrain_ft < 100.0:
+            return "ground"
+        if -75.0 < state.bank_deg < 75.0 and -40.0 < state.pitch_deg < 40.0 and 110.0 < state.calibrated_kt < 400.0:
+            return None
+        return "lost_control"
+
+    def _read(self, fuel_used_lb: float, elapsed_s: float) -> State:
+        left_lb, right_lb, tsfc_per_h = self._engine_sensors
+        thrust_lb = left_lb() + right_lb()
+        # JSBSim's own flow rises ten times slower than it falls, which would give a restless throttle free thrust.
+        flow_lb_s = thrust_lb * tsfc_per_h() / 3600
+        fuel_used_lb += (flow_lb_s if flow_lb_s > IDLE_FLOW_LB_S else IDLE_FLOW_LB_S) * elapsed_s
+        return State._make((self._steps / self._control_hz, *map(call, self._sensors), thrust_lb, fuel_used_lb))
+
+
+def _trimmed(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGFDMExec, Controls]:
+    """A new, silent A320 in steady flight. The order of these steps matters to JSBSim."""
+    jsbsim.FGJSBBase().debug_lvl = 0
+    if threading.current_thread() is threading.main_thread():  # elsewhere a logger can crash Python's exit
+        jsbsim.set_logger(_SILENCE)
+    fdm = jsbsim.FGFDMExec(None)
+    fdm.set_dt(1 / physics_hz)  # before loading, when the flight controls copy it
+    fdm.load_model("A320")
+    fdm["simulation/models/FGGroundReactions/enabled"] = 0  # a third of the cost, and no effect in the air
+
+    north_fps, east_fps = wind.steady_fps(start.altitude_ft - start.terrain_ft)
+    level_fps = math.sqrt(max(start.airspeed_fps**2 - start.climb_fps**2, 0.0))
+    heading_rad = math.radians(start.heading_deg)
+    tank_lb = (start.weight_lb - EMPTY_WEIGHT_LB) / 2
+    for name, value in {
+        "ic/terrain-elevation-ft": start.terrain_ft,
+        "ic/long-gc-deg": wrap_deg(start.lon_deg),
+        "ic/lat-geod-deg": start.lat_deg,
+        "ic/h-sl-ft": start.altitude_ft,
+        "ic/psi-true-deg": start.heading_deg % 360,
+        "ic/vn-fps": level_fps * math.cos(heading_rad),
+        "ic/ve-fps": level_fps * math.sin(heading_rad),
+        "ic/vd-fps": -start.climb_fps,
+        "fcs/flap-cmd-norm": start.flaps_down,
+        "gear/gear-cmd-norm": start.gear_down,
+        "gear/gear-pos-norm": start.gear_down,
+        "propulsion/tank[0]/contents-lbs": tank_lb,
+        "propulsion/tank[1]/contents-lbs": tank_lb,
+    }.items():
+        fdm[name] = float(value)
+    fdm.run_ic()
+    fdm["propulsion/set-running"] = -1
+    try:
+        fdm.do_trim(0)
+    except jsbsim.TrimFailureError:
+        raise InputError(
+            f"the A320 cannot hold {start.airspeed_fps:.0f} ft/s at {start.altitude_ft:,.0f} ft and "
+            f"{start.weight_lb:,.0f} lb with its flaps {'down' if start.flaps_down else 'up'}: it does not trim"
+        ) from None
+
+    # JSBSim adds pitch trim to the elevator and clips the sum, so it is the same control under another name.
+    trim = Controls(fdm["fcs/pitch-trim-cmd-norm"], 0.0, 0.0, fdm["fcs/throttle-cmd-norm[0]"])
+    fdm["fcs/pitch-trim-cmd-norm"], fdm["fcs/elevator-cmd-norm"] = 0.0, trim.elevator
+    if wind.speed_kt:
+        # The trim was found in still air; carry it along with the wind.
+        fdm["ic/theta-deg"] = fdm["attitude/theta-deg"]
+        fdm["ic/vn-fps"] = level_fps * math.cos(heading_rad) + north_fps
+        fdm["ic/ve-fps"] = level_fps * math.sin(heading_rad) + east_fps
+        fdm["ic/vd-fps"] = -start.climb_fps
+        fdm[_AIR[0]], fdm[_AIR[1]] = north_fps, east_fps
+        fdm.run_ic()
+    return fdm, trim
+
+
+_SILENCE = jsbsim.FGLogger()
