@@ -1,0 +1,156 @@
+"""The paper's five PID loops (Figs. 10 and 11): heading to roll to aileron, altitude to pitch to elevator, and
+airspeed to throttle."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rnp_envs.errors import InputError
+from rnp_envs.flight.units import true_airspeed_fps
+from rnp_envs.pilot.cockpit import PILOT_LAYOUT, TURN_BANK_DEG
+from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.policy import Vector
+
+REFERENCE_FPS = 450.0  # the outer loops' gains hold as written at this true airspeed, and are scaled to others
+_CLIMB_LIMITS_FPS = (-38.0, 25.0)
+
+
+class Pid(NamedTuple):
+    """One loop's gains: on the error, on its integral over seconds, and on its rate per second."""
+
+    p: float
+    i: float
+    d: float
+
+    def step(self, error: float, rate: float, integral: float, low: float, high: float) -> tuple[float, float]:
+        """The output, within its limits, and the new integral term, which waits while the output is at a limit."""
+        output = self.p * error + integral + self.d * rate
+        if output > high:
+            return high, integral + self.i * min(error, 0.0) / PILOT_HZ
+        if output < low:
+            return low, integral + self.i * max(error, 0.0) / PILOT_HZ
+        return output, integral + self.i * error / PILOT_HZ
+
+
+@dataclass(frozen=True)
+class PidGains:
+    """The five loops. Each opposes its error, so all gains are positive.
+
+    Attributes:
+        heading: Degrees of bank per degree.
+        roll: Aileron action per degree.
+        altitude: Degrees of pitch per foot.
+        pitch: Elevator action per degree.
+        speed: Throttle action per ft/s.
+        trim_s: The time constant of the estimate of the pitch that flies level, which the altitude loop adds to.
+        gust_s: The time constant with which the speed loop comes to believe a change of airspeed that no acceleration
+            explains. It keeps gusts off the throttle, and adds no lag in calm air.
+    """
+
+    heading: Pid
+    roll: Pid
+    altitude: Pid
+    pitch: Pid
+    speed: Pid
+    trim_s: float
+    gust_s: float
+
+
+TUNED_GAINS = PidGains(
+    heading=Pid(4.5, 0.001, 1.0),
+    roll=Pid(0.05, 0.0002, 0.016),
+    altitude=Pid(0.08, 0.0005, 0.06),
+    pitch=Pid(0.35, 0.002, 0.12),
+    speed=Pid(0.2, 0.03, 0.2),
+    trim_s=0.7,
+    gust_s=3.0,
+)
+
+
+class _Memory(NamedTuple):
+    """The loops' integral terms, the pitch that flies level, and the airspeed without its gusts."""
+
+    heading: float
+    roll: float
+    altitude: float
+    pitch: float
+    speed: float
+    level_pitch_deg: float
+    steady_fps: float
+
+
+@dataclass(frozen=True)
+class PidPilot:
+    """A classical pilot that sees what the learned one sees and moves what it moves. It leaves the rudder alone."""
+
+    gains: PidGains = TUNED_GAINS
+
+    def predict(
+        self, observation: Vector, state: Any = None, episode_start: Any = None, deterministic: bool = True
+    ) -> tuple[Vector, Any]:
+        observation = np.asarray(observation)
+        if observation.shape[-1:] != (len(PILOT_LAYOUT.names),) or observation.ndim > 2:
+            raise InputError(
+                f"the PID pilot takes the default observation, of {len(PILOT_LAYOUT.names)} features, "
+                f"but the observation's shape is {observation.shape}"
+            )
+        if observation.ndim == 1:
+            starts = episode_start is not None and np.any(episode_start)
+            action, memory = self._act(PILOT_LAYOUT.decode(observation), None if starts else state)
+            return np.array(action, np.float32), memory
+        blank = [None] * len(observation)
+        rows = zip(observation, state or blank, blank if episode_start is None else episode_start, strict=True)
+        actions, memories = zip(*(self.predict(*row) for row in rows), strict=True)
+        return np.array(actions), memories
+
+    def _act(self, seen: dict[str, float], memory: _Memory | None) -> tuple[tuple[float, ...], _Memory]:
+        gains = self.gains
+        airspeed_fps = true_airspeed_fps(seen["calibrated_over_220_kt"] + 220, seen["altitude_over_5000_ft"] + 5000)
+        speed_ratio, deg_per_fps = airspeed_fps / REFERENCE_FPS, math.degrees(1 / airspeed_fps)
+        level_pitch_deg = seen["pitch_deg"] - seen["climb_fps"] * deg_per_fps
+        if memory is None:  # take over without a jolt
+            memory = _Memory(0.0, 0.0, 0.0, 0.0, seen["last_throttle"], level_pitch_deg, airspeed_fps)
+        level_pitch_deg = _lag(memory.level_pitch_deg, level_pitch_deg, gains.trim_s)
+        steady_fps = _lag(memory.steady_fps + seen["acceleration_fps2"] / PILOT_HZ, airspeed_fps, gains.gust_s)
+
+        # Every D term acts on a measured rate, so a step in a target gives it no kick.
+        bank_rad = math.radians(seen["bank_deg"])
+        sin, cos = math.sin(bank_rad), math.cos(bank_rad)
+        nose_up_deg_s, nose_right_deg_s = math.degrees(seen["pitch_rate_rad_s"]), math.degrees(seen["yaw_rate_rad_s"])
+        turn_deg_s = nose_up_deg_s * sin + nose_right_deg_s * cos
+        pitch_deg_s = nose_up_deg_s * cos - nose_right_deg_s * sin
+
+        bank_deg, heading = gains.heading.step(
+            seen["heading_error_deg"] * speed_ratio,
+            -turn_deg_s * speed_ratio,
+            memory.heading,
+            -TURN_BANK_DEG,
+            TURN_BANK_DEG,
+        )
+        aileron, roll = gains.roll.step(
+            bank_deg - seen["bank_deg"], -math.degrees(seen["roll_rate_rad_s"]), memory.roll, -1.0, 1.0
+        )
+
+        target_climb_fps = seen["target_climb_fps"]
+        lowest_fps, highest_fps = _CLIMB_LIMITS_FPS
+        correction_deg, altitude = gains.altitude.step(
+            seen["altitude_error_ft"] / speed_ratio,
+            (target_climb_fps - seen["climb_fps"]) / speed_ratio,
+            memory.altitude,
+            (lowest_fps - target_climb_fps) * deg_per_fps,
+            (highest_fps - target_climb_fps) * deg_per_fps,
+        )
+        pitch_deg = level_pitch_deg + target_climb_fps * deg_per_fps + correction_deg
+        nose_up, pitch = gains.pitch.step(pitch_deg - seen["pitch_deg"], -pitch_deg_s, memory.pitch, -1.0, 1.0)
+
+        throttle, speed = gains.speed.step(
+            seen["airspeed_error_fps"] + airspeed_fps - steady_fps, -seen["acceleration_fps2"], memory.speed, -1.0, 1.0
+        )
+        memory = _Memory(heading, roll, altitude, pitch, speed, level_pitch_deg, steady_fps)
+        return (-nose_up, aileron, 0.0, throttle), memory
+
+
+def _lag(estimate: float, measured: float, time_constant_s: float) -> float:
+    return measured + (estimate - measured) * math.exp(-1 / (PILOT_HZ * time_constant_s))
