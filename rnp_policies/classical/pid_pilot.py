@@ -59,11 +59,11 @@ class PidGains:
 
 
 TUNED_GAINS = PidGains(
-    heading=Pid(4.5, 0.001, 1.0),
+    heading=Pid(5.5, 0.001, 1.0),
     roll=Pid(0.05, 0.0002, 0.016),
-    altitude=Pid(0.08, 0.0005, 0.06),
-    pitch=Pid(0.35, 0.002, 0.12),
-    speed=Pid(0.2, 0.03, 0.2),
+    altitude=Pid(0.07, 0.001, 0.08),
+    pitch=Pid(0.35, 0.002, 0.2),
+    speed=Pid(0.16, 0.03, 0.08),
     trim_s=0.7,
     gust_s=3.0,
 )
