@@ -18,10 +18,7 @@ _OUTLINE_STEP_M, _OUTLINE_STEP_RAD = 100.0, math.radians(3)
 
 
 class ProtectionArea:
-    """The area around `shapes`, the procedure's legs as `draw_legs` gives them.
-
-    The FAF is where the first final leg starts or, with no final legs, the last fix.
-    """
+    """The area around `shapes`, the procedure's legs as `draw_legs` gives them."""
 
     def __init__(self, procedure: Procedure, shapes: Sequence[Shape]) -> None:
         self._shapes = shapes
@@ -29,7 +26,7 @@ class ProtectionArea:
 
         legs = procedure.legs
         to_go_m = distances_to_go_m(shapes)
-        faf = next((index for index, leg in enumerate(legs) if leg.segment == "final"), len(legs))
+        faf = procedure.faf_index
         faf_width_m = _width_m(legs[faf].rnp_nm if faf < len(legs) else DEFAULT_RNP_NM["final"], _BUFFER_NM)
 
         # For each leg: the tapering edge's half-width at its start, and the least and most that the leg allows.

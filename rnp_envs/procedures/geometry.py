@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+import numpy as np
 from pyproj import Proj
 
 from rnp_envs.procedures.procedure import Leg, Procedure
@@ -25,6 +26,10 @@ class Map:
 
     def point(self, lat_deg: float, lon_deg: float) -> Point:
         return self._project.transform(lon_deg, lat_deg)
+
+    def points(self, lats_deg: Sequence[float], lons_deg: Sequence[float]) -> np.ndarray:
+        """Many points at once, a row each."""
+        return np.column_stack(self._project.transform(np.asarray(lons_deg), np.asarray(lats_deg)))
 
     def lat_lon_deg(self, east_m: float, north_m: float) -> tuple[float, float]:
         lon_deg, lat_deg = self._project(east_m, north_m, inverse=True)

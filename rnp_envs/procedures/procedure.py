@@ -167,6 +167,11 @@ class Procedure:
     def fixes(self) -> tuple[Fix, ...]:
         return (self.first_fix, *(leg.fix for leg in self.legs))
 
+    @property
+    def faf_index(self) -> int:
+        """Which of `fixes` is the final approach fix: the start of the first final leg or, with none, the last."""
+        return next((index for index, leg in enumerate(self.legs) if leg.segment == "final"), len(self.legs))
+
     def leg_name(self, index: int) -> str:
         start = self.legs[index - 1].fix if index else self.first_fix
         return f"{start.name}-{self.legs[index].fix.name}"

@@ -160,9 +160,7 @@ def _continue_to(runway: Runway, threshold: Waypoint, waypoints: list[Waypoint],
         crossing_m = start_m + (end_m - start_m) * start_offset_m / (start_offset_m - end_offset_m)
         if crossing_m >= _SHORTEST_VISUAL_LEG_M:
             crossing = Fix(runway.name.replace("RW", "CL"), *chart.lat_lon_deg(*outbound.point(crossing_m)))
-            notes.append(
-                f"The offset final to {last.fix.name} is left at {crossing.name}, where it meets the centreline."
-            )
+            notes.append(f"The offset final to {last.fix.name} is left on the centreline, at {crossing.name}.")
             return [*earlier, Waypoint(crossing, rnp_nm=last.rnp_nm), threshold]
     notes.append(f"The final leg ends at the threshold instead of the missed approach point, {last.fix.name}.")
     return [*earlier, threshold]

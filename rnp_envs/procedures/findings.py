@@ -1,0 +1,85 @@
+"""What a check without flying concludes, and the limits that it applies."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
+
+from rnp_envs.procedures.procedure import check_ranges
+
+Verdict = Literal["pass", "not assessed", "caution", "fail"]  # from best to worst
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A "fail" cannot be flown by an A320, or not clear of obstacles. A "caution" exceeds a design guideline."""
+
+    check: str
+    where: str  # a leg, a fix or the runway
+    verdict: Verdict
+    value: float | None
+    limit: float | None  # the one that decided the verdict
+    unit: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class CheckLimits:
+    """Speeds are calibrated, and heights are above the threshold."""
+
+    # What this A320 can do. Past these a check fails.
+    slowest_speed_kt: float = 155.0
+    fastest_speed_kt: float = 280.0
+    turn_speed_kt: float = 160.0
+    bank_deg: float = 25.0
+    idle_descent_percent: float = 10.0  # clean, before the final
+    glide_angle_deg: float = 4.5
+    final_offset_deg: float = 30.0
+    wings_level_height_ft: float = 100.0
+    touchdown_distance_m: float = 450.0
+    braking_mps2: float = 3.0
+
+    # Design guidelines, for category C. Past these a check cautions.
+    design_speed_kt: float = 240.0  # where no constraint is lower
+    design_final_speed_kt: float = 160.0
+    design_tailwind_kt: float = 50.0  # from 1,500 ft up; half of it at 500 ft
+    design_roll_time_s: float = 5.0
+    design_initial_turn_deg: float = 120.0
+    design_intermediate_turn_deg: float = 90.0
+    design_final_turn_deg: float = 30.0
+    design_radius_error_nm: float = 0.02
+    design_tangency_deg: float = 3.0
+    design_initial_descent_percent: float = 8.0
+    design_intermediate_descent_percent: float = 5.2
+    design_final_descent_percent: float = 6.1
+    design_glide_angle_deg: float = 3.5
+    design_final_offset_deg: float = 1.0
+    design_wings_level_height_ft: float = 500.0
+    design_runway_factor: float = 1.15
+    design_runway_width_ft: float = 148.0
+    pilot_ceiling_ft: float = 12_000.0  # above sea level
+
+    # Obstacles: the minimum obstacle clearance (MOC) in the primary area, from the paper's Table 2
+    initial_clearance_m: float = 300.0
+    intermediate_clearance_m: float = 150.0
+    final_clearance_m: float = 75.0
+    decision_height_ft: float = 250.0  # the lowest for RNP approaches; below it the area narrows
+    obstacle_coverage_nm: float = 3.0  # a file covers the ground this near to an obstacle that it lists
+
+    def __post_init__(self) -> None:
+        ranges = dict.fromkeys((field.name for field in fields(self)), (0.0, 100_000.0))
+        ranges |= {field.name: (1, 600) for field in fields(self) if field.name.endswith("speed_kt")}
+        check_ranges(self, **ranges | {"bank_deg": (1, 80), "braking_mps2": (0.1, 10), "pilot_ceiling_ft": (0, 60_000)})
+
+
+DEFAULT_LIMITS = CheckLimits()
+
+
+def grade(value: float, caution_above: float, fail_above: float) -> tuple[Verdict, float]:
+    """A verdict on a value that should be small, and the limit that decided it."""
+    if value > fail_above:
+        return "fail", fail_above
+    return "caution" if value > caution_above else "pass", min(caution_above, fail_above)
+
+
+def worst_verdict(findings: Iterable[Finding]) -> Verdict:
+    return max((finding.verdict for finding in findings), key=get_args(Verdict).index, default="not assessed")
