@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ from rnp_policies.discrete_sac.policies import CnnPolicy, DiscreteSACPolicy, Mlp
 from rnp_policies.discrete_sac.updates import Batch, descend, draw_batches, record_means, track
 
 AUTO_ENTROPY_SHARE = 0.3  # of ln|A|, the entropy of a uniform choice
-CRITIC_REDUCTIONS = {"mean": th.mean, "min": th.amin}
+CRITIC_REDUCTIONS: dict[str, Callable[..., th.Tensor]] = {"mean": th.mean, "min": th.amin}
 
 
 class DiscreteSAC(OffPolicyAlgorithm):

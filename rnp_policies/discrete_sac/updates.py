@@ -1,6 +1,6 @@
 """Cheap pieces of a gradient update. With small networks, the number of calls costs as much as the arithmetic."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -92,9 +92,9 @@ def _step(optimizer: th.optim.Optimizer) -> None:
 
 
 @th.no_grad()
-def track(targets: list[th.Tensor], sources: list[th.Tensor], tau: float) -> None:
+def track(targets: Sequence[th.Tensor], sources: Sequence[th.Tensor], tau: float) -> None:
     """Polyak averaging: move each target the share ``tau`` of the way to its source."""
-    th._foreach_lerp_(targets, sources, tau)
+    th._foreach_lerp_(list(targets), list(sources), tau)
 
 
 def record_means(model: OffPolicyAlgorithm, records: list[dict[str, float]]) -> None:

@@ -1,0 +1,220 @@
+"""How fast the learners update, beside their peers, and how well DiscreteSAC learns Gymnasium's classic tasks.
+
+Run ``python -m experiments.benchmarks.learners speed``, or ``scores``. Peers that are not installed are left out.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from importlib.util import find_spec
+from statistics import median
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import torch as th
+from gymnasium import spaces
+from stable_baselines3 import SAC
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.vec_env import VecNormalize, sync_envs_normalization
+
+from rnp_policies.discrete_sac import DiscreteSAC
+from rnp_policies.lean_sac import LeanSAC
+
+# The timed workload is that of the pilot and the planner.
+N_ENVS = 32
+N_STEPS = 3
+TRANSITIONS = 16_000
+BATCH_SIZE = 256
+UPDATES_PER_CALL = 3
+CALLS_PER_ROUND = 20
+WIDTHS = [128, 128]
+PILOT_ACTOR_WIDTHS = [64, 64]
+
+TRAINING_STEPS = 64_000
+STEPS_PER_CHECKPOINT = 8_000
+VALIDATION_SEED, VALIDATION_EPISODES = 10_000, 20
+TEST_SEED, TEST_EPISODES = 20_000, 100
+
+
+@dataclass(frozen=True)
+class ClassicTask:
+    """A Gymnasium task, with those of DiscreteSAC's settings that depend on it."""
+
+    env_id: str
+    normalize_observations: bool
+    ent_coef: str
+    width: int
+    batch_size: int
+
+
+CLASSIC_TASKS = (
+    ClassicTask("CartPole-v1", normalize_observations=True, ent_coef="auto", width=64, batch_size=128),
+    ClassicTask("Acrobot-v1", normalize_observations=False, ent_coef="auto_0.1", width=128, batch_size=256),
+)
+
+
+class NoiseEnv(gym.Env):
+    """Random transitions: an update costs the same whatever it learns from."""
+
+    def __init__(self, action_space: spaces.Space) -> None:
+        self.observation_space = spaces.Box(-1, 1, (30,))
+        self.action_space = action_space
+
+    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[np.ndarray, dict]:
+        super().reset(seed=seed)
+        return self._observe(), {}
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
+        return self._observe(), self.np_random.random(), self.np_random.random() < 0.01, False, {}
+
+    def _observe(self) -> np.ndarray:
+        return self.np_random.uniform(-1, 1, self.observation_space.shape).astype(np.float32)
+
+
+def discrete_sac_updates_per_second(rounds: int = 9) -> dict[str, float]:
+    """Updates per CPU second, sampling included, by ``DiscreteSAC`` and ``Tianshou``."""
+    actions = spaces.Discrete(7)
+    learners = {"DiscreteSAC": _sb3_updater(DiscreteSAC, actions, WIDTHS)}
+    if find_spec("tianshou"):
+        learners["Tianshou"] = _tianshou_updater(actions)
+    return _updates_per_second(learners, rounds)
+
+
+def sac_updates_per_second(rounds: int = 9) -> dict[str, float]:
+    """Updates per CPU second, sampling included, by ``LeanSAC``, ``SB3`` and ``SBX``."""
+    algorithms: dict[str, Callable[..., OffPolicyAlgorithm]] = {"LeanSAC": LeanSAC, "SB3": SAC}
+    if find_spec("sbx"):
+        import sbx
+
+        algorithms["SBX"] = sbx.SAC
+    actions, net_arch = spaces.Box(-1, 1, (4,)), {"pi": PILOT_ACTOR_WIDTHS, "qf": WIDTHS}
+    learners = {name: _sb3_updater(algorithm, actions, net_arch) for name, algorithm in algorithms.items()}
+    return _updates_per_second(learners, rounds)
+
+
+def _updates_per_second(learners: dict[str, Callable[[], None]], rounds: int) -> dict[str, float]:
+    """The median round. Learners take turns, so that a busy spell slows them all alike."""
+    th.set_num_threads(1)
+    rates: dict[str, list[float]] = {name: [] for name in learners}
+    for _ in range(rounds):
+        for name, update in learners.items():
+            update()  # compiles, for the peers that do
+            start_s = time.process_time()
+            for _ in range(CALLS_PER_ROUND):
+                update()
+            rates[name].append(CALLS_PER_ROUND * UPDATES_PER_CALL / (time.process_time() - start_s))
+    return {name: median(rates[name]) for name in learners}
+
+
+def _sb3_updater(
+    algorithm: Callable[..., OffPolicyAlgorithm], actions: spaces.Space, net_arch: Any
+) -> Callable[[], None]:
+    model = algorithm(
+        "MlpPolicy",
+        make_vec_env(lambda: NoiseEnv(actions), N_ENVS),
+        buffer_size=TRANSITIONS,
+        learning_starts=TRANSITIONS,
+        n_steps=N_STEPS,
+        policy_kwargs={"net_arch": net_arch},
+        seed=0,
+        device="cpu",
+    ).learn(TRANSITIONS)
+    return lambda: model.train(UPDATES_PER_CALL, BATCH_SIZE)
+
+
+def _tianshou_updater(actions: spaces.Discrete) -> Callable[[], None]:
+    from tianshou.algorithm.modelfree import discrete_sac, sac
+    from tianshou.algorithm.optim import AdamOptimizerFactory
+    from tianshou.data import Collector, VectorReplayBuffer
+    from tianshou.env import DummyVectorEnv
+    from tianshou.utils.net.common import Net
+    from tianshou.utils.net.discrete import DiscreteActor, DiscreteCritic
+    from tianshou.utils.torch_utils import policy_within_training_step
+
+    def body() -> Net:
+        return Net(state_shape=NoiseEnv(actions).observation_space.shape, hidden_sizes=WIDTHS)
+
+    adam = AdamOptimizerFactory(lr=3e-4)
+    actor = DiscreteActor(preprocess_net=body(), action_shape=int(actions.n), softmax_output=False)
+    algorithm = discrete_sac.DiscreteSAC(
+        policy=discrete_sac.DiscreteSACPolicy(actor=actor, action_space=actions),
+        policy_optim=adam,
+        critic=DiscreteCritic(preprocess_net=body(), last_size=int(actions.n)),
+        critic_optim=adam,
+        alpha=sac.AutoAlpha(target_entropy=0.6, log_alpha=0.0, optim=adam),
+        n_step_return_horizon=N_STEPS,
+    )
+    buffer = VectorReplayBuffer(TRANSITIONS, N_ENVS)
+    envs = DummyVectorEnv([lambda: NoiseEnv(actions)] * N_ENVS)
+    Collector(algorithm, envs, buffer).collect(n_step=TRANSITIONS, random=True, reset_before_collect=True)
+
+    def update() -> None:
+        with policy_within_training_step(algorithm.policy):
+            for _ in range(UPDATES_PER_CALL):
+                algorithm.update(buffer, BATCH_SIZE)
+
+    return update
+
+
+def classic_control_scores(seeds: tuple[int, ...] = (0, 1, 2)) -> dict[str, float]:
+    """DiscreteSAC's mean return on fresh episodes, for each task and training seed."""
+    th.set_num_threads(1)
+    return {f"{task.env_id} seed {seed}": _train_and_score(task, seed) for task in CLASSIC_TASKS for seed in seeds}
+
+
+def _train_and_score(task: ClassicTask, seed: int) -> float:
+    """The test score of the latest checkpoint among those that do best on the validation episodes."""
+    env = VecNormalize(make_vec_env(task.env_id, 8), norm_obs=task.normalize_observations, norm_reward=False)
+    model = DiscreteSAC(
+        "MlpPolicy",
+        env,
+        learning_rate=1e-3,
+        learning_starts=1000,
+        batch_size=task.batch_size,
+        tau=0.02,
+        n_steps=3,
+        ent_coef=task.ent_coef,
+        policy_kwargs={"net_arch": [task.width, task.width]},
+        seed=seed,
+    )
+
+    def frozen_envs(first_seed: int, count: int) -> VecNormalize:
+        envs = make_vec_env(task.env_id, count, first_seed)
+        frozen = VecNormalize(envs, training=False, norm_obs=env.norm_obs, norm_reward=False)
+        sync_envs_normalization(env, frozen)
+        return frozen
+
+    best_return = -np.inf
+    while model.num_timesteps < TRAINING_STEPS:
+        model.learn(STEPS_PER_CHECKPOINT, reset_num_timesteps=False)
+        validation_return = _mean_return(model, frozen_envs(VALIDATION_SEED, VALIDATION_EPISODES))
+        if validation_return >= best_return:
+            best_return, best_weights = validation_return, deepcopy(model.policy.state_dict())
+            test_envs = frozen_envs(TEST_SEED, TEST_EPISODES)
+    model.policy.load_state_dict(best_weights)
+    return _mean_return(model, test_envs)
+
+
+def _mean_return(model: DiscreteSAC, envs: VecNormalize) -> float:
+    """Over one episode of each env."""
+    return float(np.mean(evaluate_policy(model, envs, envs.num_envs, return_episode_rewards=True)[0]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Benchmark the learners.")
+    parser.add_argument("measure", choices=["speed", "scores"])
+    if parser.parse_args().measure == "speed":
+        for name, rate in (discrete_sac_updates_per_second() | sac_updates_per_second()).items():
+            print(f"{name:<20}{rate:8.0f} updates per CPU second")
+        return
+    for name, score in classic_control_scores().items():
+        print(f"{name:<20}{score:8.1f}   pass mark {gym.spec(name.split()[0]).reward_threshold}")
+
+
+if __name__ == "__main__":
+    main()
