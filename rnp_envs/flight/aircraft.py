@@ -3,15 +3,17 @@
 import math
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 from operator import call
 from typing import NamedTuple
 
 import jsbsim
 import numpy as np
+from numpy.typing import NDArray
 
 from rnp_envs.errors import InputError, require_number
 from rnp_envs.flight.units import wrap_deg
-from rnp_envs.flight.wind import Air, Wind
+from rnp_envs.flight.wind import Air, Velocity, Wind
 
 EMPTY_WEIGHT_LB = 111_000.0
 FULL_WEIGHT_LB = 141_000.0
@@ -19,6 +21,8 @@ DEFAULT_WEIGHT_LB = 126_000.0
 DEFAULT_PHYSICS_HZ = 30
 IDLE_FLOW_LB_S = 0.4505  # both engines
 FULL_FLAPS_DEG = 40.0
+_IDLE_N2_PERCENT = 60.0
+_GUST_FADE_S = 3.0  # about one Dryden scale length, on final
 
 
 class State(NamedTuple):
@@ -162,7 +166,7 @@ class Aircraft:
         self._substeps = range(physics_steps(physics_hz, control_hz))
         self._control_hz, self._steps = control_hz, 0
         self._terrain_ft = start.terrain_ft
-        self._air = Air(wind, 1 / control_hz, rng)
+        self._air: Air | _FadingGust = Air(wind, 1 / control_hz, rng)
         self._fdm, self.trim = _trimmed(start, wind, physics_hz)
 
         node = self._fdm.get_property_manager().get_node
@@ -216,6 +220,58 @@ class Aircraft:
             return None
         return "lost_control"
 
+    def resume(self, state: State) -> None:
+        """Carry on from the state of another flight at the same weight, instead of from the start."""
+        fdm = self._fdm
+        steady_fps, self.air_fps = self.air_fps, _air_fps(state)
+        self._air = _FadingGust(self._air, np.subtract(self.air_fps, steady_fps), 1 / self._control_hz)
+        throttle = (state.n2_percent - _IDLE_N2_PERCENT) / (100 - _IDLE_N2_PERCENT)
+        for name, value in {
+            "ic/long-gc-deg": state.lon_deg,
+            "ic/lat-geod-deg": state.lat_deg,
+            "ic/h-sl-ft": state.altitude_ft,
+            "ic/psi-true-deg": state.heading_deg,
+            "ic/theta-deg": state.pitch_deg,
+            "ic/phi-deg": state.bank_deg,
+            "ic/vn-fps": state.north_fps,
+            "ic/ve-fps": state.east_fps,
+            "ic/vd-fps": -state.climb_fps,
+            "ic/p-rad_sec": state.roll_rate_rad_s,
+            "ic/q-rad_sec": state.pitch_rate_rad_s,
+            "ic/r-rad_sec": state.yaw_rate_rad_s,
+            "fcs/flap-pos-deg": state.flaps_deg,
+            "gear/gear-pos-norm": state.gear,
+            **dict.fromkeys(_CONTROLS[3:], throttle),
+            **dict(zip(_AIR, self.air_fps, strict=True)),
+        }.items():
+            fdm[name] = float(value)
+        fdm.run_ic()
+        fdm.get_propulsion().get_steady_state()  # or the engines would jump to the first throttle that they are given
+        self._steps = round(state.time_s * self._control_hz)
+        self.state = self._read(state.fuel_used_lb, elapsed_s=0.0)
+
+    def clearances_ft(self, state: State) -> tuple[float, float]:
+        """The height above the ground of the lower main wheel, and of the lowest other part: nose wheel, tail or tip.
+
+        It is geometry alone, so JSBSim's costly ground reactions stay off, and a flight must end at the first contact.
+        """
+        pitch_rad, bank_rad = math.radians(state.pitch_deg), math.radians(state.bank_deg)
+        cos_pitch = math.cos(pitch_rad)
+        up = (-math.sin(pitch_rad), -cos_pitch * math.sin(bank_rad), cos_pitch * math.cos(bank_rad))
+        nose_ft, left_ft, right_ft, *others_ft = self._contacts_ft.dot(up).tolist()
+        height_ft = state.altitude_ft - self._terrain_ft
+        return height_ft + min(left_ft, right_ft), height_ft + min(nose_ft, *others_ft)
+
+    @cached_property
+    def _contacts_ft(self) -> NDArray[np.float64]:
+        """The model's contact points, aft of, right of and above the centre of gravity."""
+        fdm = self._fdm
+        points_in = [
+            [fdm[f"gear/unit[{unit}]/{axis}-position"] - fdm[f"inertia/cg-{axis}-in"] for axis in "xyz"]
+            for unit in range(int(fdm["gear/num-units"]))
+        ]
+        return np.array(points_in) / 12
+
     def _read(self, fuel_used_lb: float, elapsed_s: float) -> State:
         left_lb, right_lb, tsfc_per_h = self._engine_sensors
         thrust_lb = left_lb() + right_lb()
@@ -223,6 +279,47 @@ class Aircraft:
         flow_lb_s = thrust_lb * tsfc_per_h() / 3600
         fuel_used_lb += (flow_lb_s if flow_lb_s > IDLE_FLOW_LB_S else IDLE_FLOW_LB_S) * elapsed_s
         return State._make((self._steps / self._control_hz, *map(call, self._sensors), thrust_lb, fuel_used_lb))
+
+
+class _FadingGust:
+    """New turbulence starts from still air. This adds the gust that a resumed flight was in, as it dies away."""
+
+    def __init__(self, air: "Air | _FadingGust", gust_fps: NDArray[np.float64], step_s: float) -> None:
+        self._air, self._gust_fps = air, gust_fps.tolist()
+        self._share, self._keep = 1.0, math.exp(-step_s / _GUST_FADE_S)
+
+    def sample(self, height_ft: float, airspeed_fps: float, heading_deg: float) -> Velocity:
+        self._share *= self._keep
+        north_fps, east_fps, down_fps = self._air.sample(height_ft, airspeed_fps, heading_deg)
+        north, east, down = self._gust_fps
+        return north_fps + self._share * north, east_fps + self._share * east, down_fps + self._share * down
+
+
+def _air_fps(state: State) -> Velocity:
+    """The velocity of the air: the aircraft's over the ground, less its own through the air."""
+    angles_deg = (state.alpha_deg, state.sideslip_deg, state.bank_deg, state.pitch_deg, state.heading_deg)
+    alpha, sideslip, bank, pitch, heading = np.exp(1j * np.radians(angles_deg))  # each turns a plane by its angle
+    forward_down, right = alpha * sideslip.real, sideslip.imag
+    right_down = complex(right, forward_down.imag) * bank
+    forward_down = complex(forward_down.real, right_down.imag) / pitch
+    north_east = complex(forward_down.real, right_down.real) * heading
+    return (
+        float(state.north_fps - state.airspeed_fps * north_east.real),
+        float(state.east_fps - state.airspeed_fps * north_east.imag),
+        float(-state.climb_fps - state.airspeed_fps * forward_down.imag),
+    )
+
+
+def linearise(start: Start) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A and B of the longitudinal motion around the trim at `start`, in still air.
+
+    The states are true airspeed (ft/s), alpha, pitch (rad) and pitch rate (rad/s); the inputs, elevator and throttle.
+    """
+    fdm, _ = _trimmed(start, Wind(), physics_hz=120)
+    model = jsbsim.FGLinearization(fdm)
+    states = [model.x_names.index(name) for name in ("Vt", "Alpha", "Theta", "Q")]
+    inputs = [model.u_names.index(name) for name in ("DeCmd", "ThtlCmd")]
+    return model.system_matrix[np.ix_(states, states)], model.input_matrix[np.ix_(states, inputs)]
 
 
 def _trimmed(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGFDMExec, Controls]:

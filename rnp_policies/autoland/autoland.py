@@ -1,0 +1,157 @@
+"""The policy that lands: a glide-slope coupler, the flare, localizer tracking and the decrab."""
+
+import math
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rnp_envs.envs.landing import LANDING_LAYOUT
+from rnp_envs.errors import InputError
+from rnp_envs.policy import Vector, read_arrays, write_arrays
+from rnp_policies.autoland.couplers import SIGNALS, Array, Coupler, coupler_from, integrate
+from rnp_policies.autoland.laws import STEP_S, Autopilot, Flare, Lateral, clip
+
+KIND = "autoland"
+
+_CAPTURE_SHARE = 0.75  # of the way to the ground
+_PITCH_PER_LOAD = 0.2  # rad of alpha for one more g
+_MAX_CORRECTION_RAD = math.radians(6.0)
+
+
+@dataclass(slots=True)
+class Memory:
+    """What the autoland remembers of one flight."""
+
+    first_error_m: float
+    first_distance_m: float
+    capture_m: float  # the length over which the first error is faded out
+    path_integral: float = 0.0
+    pitch_integral: float = 0.0
+    speed_integral: float = 0.0
+    coupler: Array | None = None
+    flaring: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Autoland:
+    """Flies `RNP/Landing-v0`. Only a network coupler is learned; the laws around it are designed by hand.
+
+    Attributes:
+        flare: None follows the glide path into the ground, as the paper's tests do.
+        smooth_capture: Join the path along a gentle curve. Otherwise the coupler gets the whole first error as a step.
+        about: How the coupler was made, as plain JSON values.
+    """
+
+    coupler: Coupler
+    autopilot: Autopilot = field(default_factory=Autopilot)
+    flare: Flare | None = field(default_factory=Flare)
+    lateral: Lateral = field(default_factory=Lateral)
+    smooth_capture: bool = True
+    about: dict[str, Any] = field(default_factory=dict)
+
+    def predict(
+        self, observation: Vector, state: Any = None, episode_start: Any = None, deterministic: bool = True
+    ) -> tuple[Vector, Any]:
+        """SB3's `predict`. `state` is a `Memory`, or a list of them for a batch, and is updated in place."""
+        observation = np.asarray(observation)
+        if observation.ndim not in (1, 2) or observation.shape[-1] != len(LANDING_LAYOUT.names):
+            raise InputError(
+                f"the autoland flies RNP/Landing-v0, whose observation has {len(LANDING_LAYOUT.names)} features, "
+                f"but the observation's shape is {observation.shape}"
+            )
+        if observation.ndim == 2:
+            memories = state or [None] * len(observation)
+            starts = np.broadcast_to(False if episode_start is None else episode_start, len(observation))
+            actions, memories = zip(*map(self.predict, observation, memories, starts), strict=True)
+            return np.stack(actions), list(memories)
+
+        seen = LANDING_LAYOUT.decode(observation)
+        memory = self._begin(seen) if state is None or episode_start else state
+        height_m = seen["wheel_height_m"]
+        rudder = self.lateral.rudder(math.radians(seen["heading_error_deg"]), height_m)
+        bank_rad = self.lateral.bank_rad(seen["offset_m"], seen["offset_rate_mps"], height_m, rudder)
+        aileron = self.lateral.aileron(bank_rad - math.radians(seen["bank_deg"]), seen["roll_rate_rad_s"])
+        elevator = self._elevator(self._path_rad(seen, memory), seen, memory)
+        return np.array((elevator, aileron, rudder, 2 * self._throttle(seen, memory) - 1), np.float32), memory
+
+    def _begin(self, seen: dict[str, float]) -> Memory:
+        slope = (seen["path_error_rate_mps"] - seen["climb_mps"]) / max(seen["ground_speed_mps"], 1.0)
+        to_ground_m = (seen["wheel_height_m"] - seen["path_error_m"]) / max(slope, 0.01)
+        return Memory(seen["path_error_m"], seen["distance_m"], max(_CAPTURE_SHARE * to_ground_m, 1.0))
+
+    def _path_rad(self, seen: dict[str, float], memory: Memory) -> float:
+        """The path angle to ask of the autopilot: the flare's, or the slope's and the coupler's correction."""
+        airspeed_mps, sink_mps = seen["airspeed_mps"], -seen["climb_mps"]
+        slope_sink_mps = seen["path_error_rate_mps"] + sink_mps
+        if self.flare:
+            wanted_mps = self.flare.sink_mps(seen["wheel_height_m"], seen["distance_m"])
+            memory.flaring = memory.flaring or wanted_mps < max(slope_sink_mps, sink_mps)
+            if memory.flaring:
+                return self.flare.path_rad(wanted_mps, sink_mps, airspeed_mps)
+
+        aim_m, aim_rate_mps = _capture(seen, memory) if self.smooth_capture else (0.0, 0.0)
+        d_m = seen["path_error_m"] - aim_m
+        gamma_rad = (seen["path_error_rate_mps"] - aim_rate_mps) / airspeed_mps
+        d0_m = 0.0 if self.smooth_capture else memory.first_error_m
+        signals = np.array((seen["speed_error_mps"], gamma_rad, d_m, d0_m, memory.path_integral))
+        command_deg, memory.coupler = self.coupler.command(signals, memory.coupler)
+        memory.path_integral = integrate(memory.path_integral, d_m)
+        return (aim_rate_mps - slope_sink_mps) / airspeed_mps + math.radians(command_deg)
+
+    def _elevator(self, path_rad: float, seen: dict[str, float], memory: Memory) -> float:
+        gains, bank_rad = self.autopilot, math.radians(seen["bank_deg"])
+        turn_rad = _PITCH_PER_LOAD * (1 / math.cos(clip(bank_rad, -0.6, 0.6)) - 1)
+        lift_rad = turn_rad - gains.pitch_per_speed * seen["speed_error_mps"]
+        error_rad = path_rad + lift_rad + math.radians(seen["trim_alpha_deg"] - seen["pitch_deg"])
+        pitching_rad_s = seen["pitch_rate_rad_s"] * math.cos(bank_rad) - seen["yaw_rate_rad_s"] * math.sin(bank_rad)
+        wanted = (
+            gains.elevator_per_pitch_rate * pitching_rad_s
+            - gains.elevator_per_pitch * error_rad
+            - gains.elevator_per_pitch_integral * memory.pitch_integral
+        )
+        elevator = clip(wanted, -1.0 - seen["trim_elevator"], 1.0)
+        if elevator == wanted:
+            memory.pitch_integral += STEP_S * error_rad
+        return elevator
+
+    def _throttle(self, seen: dict[str, float], memory: Memory) -> float:
+        gains, error_mps = self.autopilot, seen["speed_error_mps"]
+        correction = gains.throttle_per_speed * error_mps + gains.throttle_per_speed_integral * memory.speed_integral
+        wanted = seen["trim_throttle"] - correction
+        if 0.0 < wanted < 1.0:
+            memory.speed_integral += STEP_S * error_mps
+        return clip(wanted, 0.0, 1.0)
+
+    def save(self, path: Path) -> None:
+        laws = {name: asdict(law) for name in _LAWS if (law := getattr(self, name))}
+        header = {"kind": KIND, "features": LANDING_LAYOUT.names, "smooth_capture": self.smooth_capture}
+        write_arrays(path, header | laws | {"about": self.about}, self.coupler.arrays())
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Autoland":
+        """Read an autoland's `policy.npz`, or the one in a run's folder."""
+        header, arrays = read_arrays(Path(path))
+        try:
+            if header["kind"] != KIND or tuple(header["features"]) != LANDING_LAYOUT.names:
+                raise ValueError
+            laws: dict[str, Any] = {name: law(**header[name]) for name, law in _LAWS.items() if name in header}
+            coupler = coupler_from(arrays)
+            coupler.command(np.zeros(len(SIGNALS)), None)
+            return cls(
+                coupler, **{"flare": None} | laws, smooth_capture=header["smooth_capture"], about=header["about"]
+            )
+        except (IndexError, KeyError, TypeError, ValueError):
+            raise InputError(f"{path} does not hold an autoland for RNP/Landing-v0") from None
+
+
+_LAWS = {"autopilot": Autopilot, "flare": Flare, "lateral": Lateral}
+
+
+def _capture(seen: dict[str, float], memory: Memory) -> tuple[float, float]:
+    """The height above the path to aim for, and its rate: half a cosine wave from the first error down to none."""
+    phase_rad = math.pi * clip((seen["distance_m"] - memory.first_distance_m) / memory.capture_m, 0.0, 1.0)
+    phase_rate_rad_s = math.pi * seen["ground_speed_mps"] / memory.capture_m
+    half_m = memory.first_error_m / 2
+    return half_m * (1 + math.cos(phase_rad)), -half_m * math.sin(phase_rad) * phase_rate_rad_s

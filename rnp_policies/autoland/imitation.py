@@ -1,0 +1,137 @@
+"""A network learns a coupler's commands from its runs on the linear plant, by Levenberg-Marquardt."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.signal import lfilter
+
+from rnp_envs.errors import InputError, require_number
+from rnp_policies.autoland.couplers import SIGNALS, Array, Coupler, NetworkCoupler, signal_indices
+from rnp_policies.autoland.laws import STEP_S
+from rnp_policies.autoland.plant import Disturbances, Plant
+
+PAPER_OFFSETS_M = tuple(float(offset_m) for offset_m in range(-100, 101, 10))
+
+Layers = list[tuple[Array, Array]]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train one network.
+
+    Attributes:
+        inputs: Any of `SIGNALS`.
+        hidden: The neurons in each hidden layer. None at all makes a linear fit.
+        offsets_m: The teacher's runs start this far above the slope.
+        disturbed: Also learn from runs in gusts, and with the teacher's commands jostled. The paper does not.
+        decay: The penalty on large weights, which keeps the network smooth between the samples.
+    """
+
+    inputs: tuple[str, ...] = ("u", "gamma", "d", "integral")
+    hidden: tuple[int, ...] = (11, 11, 11)
+    offsets_m: tuple[float, ...] = PAPER_OFFSETS_M
+    disturbed: bool = True
+    decay: float = 1e-6
+    samples: int = 1500
+    evaluations: int = 30
+
+    def __post_init__(self) -> None:
+        if not (signal_indices(self.inputs) and self.offsets_m):
+            raise InputError("a network needs at least one input and one offset to learn from")
+        for name, values, low, high in (
+            ("a hidden layer's size", self.hidden, 1, 30),
+            ("the number of hidden layers", [len(self.hidden)], 0, 4),
+            ("a training offset", self.offsets_m, -300, 300),
+            ("decay", [self.decay], 0, 1),
+            ("samples", [self.samples], 100, 10_000),
+            ("evaluations", [self.evaluations], 1, 1000),
+        ):
+            for value in values:
+                require_number(name, value, low, high)
+
+
+class Student(NamedTuple):
+    coupler: NetworkCoupler
+    mse: float  # over its samples, with the commands scaled to between -1 and 1
+
+
+def imitate(plant: Plant, teacher: Coupler, recipe: Recipe, seed: int) -> Student:
+    rng = np.random.default_rng(seed)
+    signals, commands_deg = _lessons(plant, teacher, recipe, rng)
+    # Scaling is a matrix that also picks the inputs out, so that it can be folded into the first layer.
+    chosen = signal_indices(recipe.inputs)
+    scaling = np.eye(len(SIGNALS))[:, chosen] / np.maximum(np.abs(signals[:, chosen]).max(axis=0), 1e-9)
+    largest_deg = max(np.abs(commands_deg).max(), 1e-9)
+    inputs, targets = signals @ scaling, commands_deg / largest_deg
+
+    layers = _fit(inputs, targets, (len(chosen), *recipe.hidden, 1), recipe, rng)
+    mse = float(np.mean((_activations(layers, inputs)[-1][:, 0] - targets) ** 2))
+    layers[0] = (scaling @ layers[0][0], layers[0][1])
+    layers[-1] = (largest_deg * layers[-1][0], largest_deg * layers[-1][1])
+    return Student(NetworkCoupler(tuple(layers)), mse)
+
+
+def _lessons(plant: Plant, teacher: Coupler, recipe: Recipe, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Samples of the signals, and of the teacher's commands for them."""
+    batches = [plant.glide(teacher, recipe.offsets_m)]
+    if recipe.disturbed:
+        shape = (plant.steps + 1, 21)
+        disturbances = Disturbances(
+            command_deg=_wander(rng, shape, JOSTLE, time_s=JT),
+            gust_mps=_wander(rng, shape, GUST, time_s=3.0),
+            updraught_mps=rng.uniform(-1.5, 1.5, shape[1]),
+        )
+        batches.append(plant.glide(teacher, np.zeros(shape[1]), disturbances))
+    signals = np.concatenate([runs.signals.reshape(-1, len(SIGNALS)) for runs in batches])
+    commands_deg = np.concatenate([runs.command_deg.ravel() for runs in batches])
+    picked = rng.permutation(len(signals))[: recipe.samples]
+    return signals[picked], commands_deg[picked]
+
+
+JOSTLE, JT, GUST = 0.5, 3.0, 2.0
+
+
+def _wander(rng: np.random.Generator, shape: tuple[int, int], sigma: float, time_s: float) -> Array:
+    """First-order noise down each column."""
+    keep = np.exp(-STEP_S / time_s)
+    return lfilter([sigma * np.sqrt(1 - keep**2)], [1, -keep], rng.standard_normal(shape), axis=0)
+
+
+def _fit(inputs: Array, targets: Array, sizes: tuple[int, ...], recipe: Recipe, rng: np.random.Generator) -> Layers:
+    shapes = [(fan_in + 1, fan_out) for fan_in, fan_out in pairwise(sizes)]  # the last row is the biases
+    ends = np.cumsum([rows * columns for rows, columns in shapes])
+    decay = np.sqrt(recipe.decay * len(targets))
+
+    def unpack(weights: Array) -> Layers:
+        blocks = (block.reshape(shape) for block, shape in zip(np.split(weights, ends[:-1]), shapes, strict=True))
+        return [(block[:-1], block[-1]) for block in blocks]
+
+    def residuals(weights: Array) -> Array:
+        return np.concatenate((_activations(unpack(weights), inputs)[-1][:, 0] - targets, decay * weights))
+
+    def jacobian(weights: Array) -> Array:
+        return np.vstack((_jacobian(unpack(weights), inputs), decay * np.eye(len(weights))))
+
+    first = np.concatenate([rng.normal(0, 0.5 / np.sqrt(rows), rows * columns) for rows, columns in shapes])
+    return unpack(least_squares(residuals, first, jacobian, method="lm", x_scale=1.0, max_nfev=recipe.evaluations).x)
+
+
+def _activations(layers: Layers, inputs: Array) -> list[Array]:
+    values = [inputs]
+    for weights, biases in layers[:-1]:
+        values.append(np.tanh(values[-1] @ weights + biases))
+    weights, biases = layers[-1]
+    return [*values, values[-1] @ weights + biases]
+
+
+def _jacobian(layers: Layers, inputs: Array) -> Array:
+    """The output's derivative by every weight, for every sample, by backpropagation."""
+    blocks: list[Array] = []
+    slopes = np.ones((len(inputs), 1))
+    for (weights, _), values in zip(layers[::-1], _activations(layers, inputs)[-2::-1], strict=True):
+        blocks[:0] = (values[:, :, None] * slopes[:, None, :]).reshape(len(inputs), -1), slopes
+        slopes = slopes @ weights.T * (1 - values**2)
+    return np.hstack(blocks)

@@ -1,0 +1,168 @@
+"""The linear, longitudinal plant on the glide slope: JSBSim's A320 with the basic autopilot closed around it."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import expm
+
+from rnp_envs.envs.landing_rules import Final
+from rnp_envs.envs.landing_starts import SAARBRUECKEN_09, LandingStart
+from rnp_envs.errors import InputError, require_number
+from rnp_envs.flight.aircraft import Aircraft, linearise
+from rnp_envs.flight.units import M_PER_FT
+from rnp_envs.flight.wind import Wind
+from rnp_policies.autoland.couplers import SIGNALS, Array, Coupler, integrate
+from rnp_policies.autoland.laws import STEP_S, Autopilot, Flare
+
+STATES = ("u", "alpha", "theta", "q", "pitch_integral", "speed_integral", "d")
+_U, _ALPHA, _THETA, _Q, _PITCH_INTEGRAL, _SPEED_INTEGRAL, _D = np.eye(len(STATES))  # each picks its state out
+
+_DIVERGED_M = 1e4
+
+
+@dataclass(frozen=True)
+class Disturbances:
+    """What upsets a batch of runs. Each is a number, or an array that broadcasts to (steps, runs)."""
+
+    command_deg: ArrayLike = 0.0  # added to the coupler's command
+    elevator_share: ArrayLike = 0.0  # of the elevator's whole deflection, trim included
+    gust_mps: ArrayLike = 0.0  # a headwind
+    updraught_mps: ArrayLike = 0.0
+    noise_m: ArrayLike = 0.0  # on the measurement of d
+
+
+class Runs(NamedTuple):
+    """A batch of runs down the slope, each array shaped (steps, runs, ...)."""
+
+    d_m: Array
+    signals: Array
+    command_deg: Array
+
+    @property
+    def gaps_m(self) -> Array:
+        """The paper's measure: the distance from the slope where the slope meets the ground."""
+        return self.d_m[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Plant:
+    """Small motions about a trimmed glide, in metres, seconds and radians.
+
+    Attributes:
+        a, b: The bare airframe. Its states are u, alpha, theta and q; its inputs, elevator and throttle.
+        height_m: The height of the slope at the start of a run.
+    """
+
+    a: Array
+    b: Array
+    airspeed_mps: float
+    glide_rad: float
+    height_m: float
+    trim_elevator: float
+    autopilot: Autopilot = field(default_factory=Autopilot)
+
+    @classmethod
+    def from_jsbsim(
+        cls,
+        weight_lb: float = LandingStart.weight_lb,
+        speed_kt: float | None = None,
+        glide_angle_deg: float = 3.0,
+        height_m: float = 450.0,
+    ) -> "Plant":
+        """Linearise the A320 halfway down the slope to a runway at sea level."""
+        require_number("glide_angle_deg", glide_angle_deg, 1, 6)
+        require_number("height_m", height_m, 150, 1500)
+        final = Final(replace(SAARBRUECKEN_09, elevation_ft=0.0, glide_angle_deg=glide_angle_deg))
+        landing = LandingStart(weight_lb, speed_kt, height_ft=height_m / 2 / M_PER_FT)
+        start = landing.on(final, Wind())
+        trim = Aircraft(start, Wind(), np.random.default_rng(0), control_hz=1).trim
+        landing.require_flare(trim.elevator)
+        a, b = linearise(start)
+        to_si = np.array([[M_PER_FT], [1.0], [1.0], [1.0]])
+        airspeed_mps, glide_rad = start.airspeed_fps * M_PER_FT, math.radians(glide_angle_deg)
+        return cls(to_si * a / to_si.T, to_si * b, airspeed_mps, glide_rad, height_m, trim.elevator)
+
+    def scaled(self, percent: float) -> "Plant":
+        """The paper's model error: every element of the airframe's A changes by `percent`."""
+        return replace(self, a=self.a * (1 + percent / 100))
+
+    @property
+    def sink_mps(self) -> float:
+        return self.airspeed_mps * math.sin(self.glide_rad)
+
+    @property
+    def steps(self) -> int:
+        return round(self.height_m / self.sink_mps / STEP_S)
+
+    @cached_property
+    def closed(self) -> tuple[Array, Array]:
+        """A and B over `STATES`. The inputs are the pitch command (deg), extra elevator, a gust and an updraught.
+
+        u is the change of ground speed, so that the airspeed's is u plus the gust.
+        """
+        gains, size = self.autopilot, len(STATES)
+        u, _, theta, _, _, speed_integral, _, command, extra, gust, updraught = rows = np.eye(size + 4)
+        airspeed = u + gust
+        throttle = -gains.throttle_per_speed * airspeed - gains.throttle_per_speed_integral * speed_integral
+        airframe = self.a @ rows[:4] + np.outer(self.a[:, 0], gust) + self.b @ (self._elevator + extra, throttle)
+        pitch_error = math.radians(1) * command - gains.pitch_per_speed * airspeed - theta
+        climb = self.airspeed_mps * (theta - rows[1]) + updraught
+        rates = np.vstack((airframe, pitch_error, airspeed, climb))
+        return rates[:, :size], rates[:, size:]
+
+    @cached_property
+    def _elevator(self) -> Array:
+        """The autopilot's elevator, as a row over the states and the inputs."""
+        gains = self.autopilot
+        u, _, theta, q, pitch_integral, _, _, command, _, gust, _ = np.eye(len(STATES) + 4)
+        pitch_error = math.radians(1) * command - gains.pitch_per_speed * (u + gust) - theta
+        damping = gains.elevator_per_pitch_rate * q
+        return damping - gains.elevator_per_pitch * pitch_error - gains.elevator_per_pitch_integral * pitch_integral
+
+    @cached_property
+    def _transition(self) -> Array:
+        """What turns a row of states and held inputs into the row of states one step later."""
+        rates = np.hstack(self.closed)
+        return expm(STEP_S * np.pad(rates, ((0, 4), (0, 0))))[: len(STATES)].T
+
+    def glide(self, coupler: Coupler, d0_m: ArrayLike, disturbances: Disturbances | None = None) -> Runs:
+        """Fly one run from each initial offset until the slope meets the ground."""
+        first_m = np.atleast_1d(np.asarray(d0_m, np.float64))
+        shape, size = (self.steps + 1, len(first_m)), len(STATES)
+        offset_deg, share, gust_mps, updraught_mps, noise_m = (
+            np.broadcast_to(series, shape) for series in vars(disturbances or Disturbances()).values()
+        )
+        runs = Runs(np.empty(shape), np.empty((*shape, len(SIGNALS))), np.empty(shape))
+        row = np.zeros((len(first_m), size + 4))
+        u, alpha, theta, _, _, _, d, command, extra, gust, updraught = row.T  # views
+        d[:] = first_m
+        integral, memory = np.zeros(len(first_m)), None
+        for step, signals in enumerate(runs.signals):
+            gust[:], updraught[:], measured_m = gust_mps[step], updraught_mps[step], d + noise_m[step]
+            signals.T[:] = u + gust, theta - alpha + updraught / self.airspeed_mps, measured_m, first_m, integral
+            runs.command_deg[step], memory = coupler.command(signals, memory)
+            runs.d_m[step], integral = d, integrate(integral, measured_m)
+            command[:] = runs.command_deg[step] + offset_deg[step]
+            extra[:] = share[step] * (self.trim_elevator + row @ self._elevator)
+            row[:, :size] = row @ self._transition
+        return runs
+
+    def flare(self, law: Flare, aim_m: float) -> tuple[float, float]:
+        """The distance and the sink rate at touchdown, from a slope that the wheels would follow to `aim_m`."""
+        height_m = law.time_constant_s * (self.sink_mps - law.touchdown_sink_mps)
+        distance_m = aim_m - height_m / math.tan(self.glide_rad)
+        row, size = np.zeros(len(STATES) + 4), len(STATES)
+        for _ in range(round(60 / STEP_S)):
+            sink_mps = self.sink_mps - self.airspeed_mps * (_THETA - _ALPHA) @ row[:size]
+            if height_m <= 0:
+                return distance_m, float(sink_mps)
+            path_rad = law.path_rad(law.sink_mps(height_m, distance_m), sink_mps, self.airspeed_mps)
+            row[size], d_m = math.degrees(path_rad + self.glide_rad), _D @ row[:size]
+            row[:size] = row @ self._transition
+            height_m += _D @ row[:size] - d_m - STEP_S * self.sink_mps
+            distance_m += STEP_S * self.airspeed_mps
+        raise InputError("this flare does not touch down within a minute")
