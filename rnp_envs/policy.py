@@ -32,7 +32,7 @@ class Layout:
     """The named features of an observation. Each is divided by its scale and squashed by tanh."""
 
     def __init__(self, **scales: float) -> None:
-        self.names = tuple(scales)
+        self.scales, self.names = scales, tuple(scales)
         self._gains = 1 / np.array(list(scales.values()), dtype=np.float32)
 
     def space(self) -> Box:

@@ -1,1 +1,19 @@
-"""What flies the envs."""
+"""What flies the envs: the DiscreteSAC algorithm, classical baselines and the bundled controllers."""
+
+from typing import TYPE_CHECKING, Any
+
+from rnp_policies.loading import load
+
+if TYPE_CHECKING:
+    from rnp_policies.discrete_sac import DiscreteSAC
+
+__all__ = ["DiscreteSAC", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import torch only for those who train."""
+    if name == "DiscreteSAC":
+        from rnp_policies.discrete_sac import DiscreteSAC
+
+        return DiscreteSAC
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,3 +1,85 @@
+"""The planner's seven manoeuvres, and the autopilot that has a frozen pilot fly them."""
+
+from enum import IntEnum
+
+from rnp_envs.flight.aircraft import State
+from rnp_envs.flight.units import wrap_deg
+from rnp_envs.pilot.cockpit import Cockpit, Targets
+from rnp_envs.pilot.envelope import PILOT_HZ, flyable_fps
+from rnp_envs.pilot.loading import Pilot
+
 HEADING_STEP_DEG = 10.0
 ALTITUDE_STEP_FT = 30.0
 SPEED_STEP_FPS = 20.0
+
+# The selected values stay within the errors that the pilot was trained on.
+_HEADING_REACH_DEG, _ALTITUDE_REACH_FT, _SPEED_REACH_FPS = 45.0, 250.0, 55.0
+
+_HEADING_LAG_S = 1.5
+_ALTITUDE_FILTER_RAD_S = 0.6
+
+# Up to this throttle the engines burn only their idle flow, so less is a waste unless the aircraft must slow quickly.
+_FLIGHT_IDLE = 0.17
+_HURRY_FPS = 35.0
+
+
+class Manoeuvre(IntEnum):
+    LEFT = 0
+    RIGHT = 1
+    CLIMB = 2
+    DESCEND = 3
+    ACCELERATE = 4
+    DECELERATE = 5
+    HOLD = 6
+
+
+_STEPS = (
+    (-HEADING_STEP_DEG, 0.0, 0.0),
+    (HEADING_STEP_DEG, 0.0, 0.0),
+    (0.0, ALTITUDE_STEP_FT, 0.0),
+    (0.0, -ALTITUDE_STEP_FT, 0.0),
+    (0.0, 0.0, SPEED_STEP_FPS),
+    (0.0, 0.0, -SPEED_STEP_FPS),
+    (0.0, 0.0, 0.0),
+)
+
+
+class Autopilot:
+    """A manoeuvre steps the selected values. The pilot's targets ease towards them, since every jolt costs thrust.
+
+    Attributes:
+        selected: The heading, altitude and airspeed that the manoeuvres so far add up to.
+    """
+
+    def __init__(self, pilot: Pilot, cockpit: Cockpit) -> None:
+        self._pilot, self._memory = pilot, None
+        self._cockpit, self.selected = cockpit, cockpit.targets
+        cockpit.task = (True, True, True)
+
+    def select(self, manoeuvre: int) -> None:
+        state = self._cockpit.aircraft.state
+        turn_deg, climb_ft, faster_fps = _STEPS[manoeuvre]
+        heading_deg, altitude_ft, airspeed_fps, _ = self.selected
+        if turn_deg * wrap_deg(heading_deg + turn_deg - state.heading_deg) <= HEADING_STEP_DEG * _HEADING_REACH_DEG:
+            heading_deg += turn_deg
+        if climb_ft * (altitude_ft + climb_ft - state.altitude_ft) <= ALTITUDE_STEP_FT * _ALTITUDE_REACH_FT:
+            altitude_ft += climb_ft
+        if faster_fps:
+            excess_fps = min(max(airspeed_fps + faster_fps - state.airspeed_fps, -_SPEED_REACH_FPS), _SPEED_REACH_FPS)
+            airspeed_fps = state.airspeed_fps + excess_fps
+        self.selected = Targets(heading_deg, altitude_ft, flyable_fps(airspeed_fps, state))
+
+    def step(self) -> State:
+        """Fly one pilot step."""
+        cockpit, (policy, instruments) = self._cockpit, self._pilot
+        selected_deg, selected_ft, airspeed_fps, _ = self.selected
+        heading_deg, altitude_ft, _, climb_fps = cockpit.targets
+        # A critically damped filter, whose rate tells the pilot how fast to descend
+        rate = _ALTITUDE_FILTER_RAD_S
+        climb_fps += rate * (rate * (selected_ft - altitude_ft) - 2 * climb_fps) / PILOT_HZ
+        heading_deg += (selected_deg - heading_deg) / (_HEADING_LAG_S * PILOT_HZ)
+        cockpit.targets = Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps)
+
+        errors = cockpit.errors()
+        action, self._memory = policy.predict(instruments.observe(cockpit, errors), self._memory, None, True)
+        return cockpit.fly(action.tolist(), _FLIGHT_IDLE if errors.airspeed_fps > -_HURRY_FPS else 0.0)
