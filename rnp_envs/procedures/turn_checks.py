@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rnp_envs.flight.units import FPS_PER_KT, GRAVITY_FPS2, M_PER_FT, M_PER_NM, true_airspeed_fps
+from rnp_envs.procedures.altitudes import lowest_altitudes_ft
 from rnp_envs.procedures.findings import CheckLimits, Finding, Verdict, grade
 from rnp_envs.procedures.geometry import Shape, corner_rad, distances_to_go_m
 from rnp_envs.procedures.procedure import Arc, Fix, Procedure, distance_m
-from rnp_envs.procedures.profile import lowest_altitudes_ft
 
 STRAIGHT_DEG = 3.0  # a smaller change of course is not a turn
 
