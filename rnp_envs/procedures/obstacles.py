@@ -11,12 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
-from rnp_envs.procedures.altitudes import glide_path_ft, published_floors_ft
+from rnp_envs.procedures.altitudes import published_floors_ft
 from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict
 from rnp_envs.procedures.geometry import Point, distances_to_go_m, draw_legs
 from rnp_envs.procedures.obstacle_file import Obstacle
 from rnp_envs.procedures.procedure import SEGMENTS, Procedure, Runway, Segment
+from rnp_envs.procedures.rules import glide_path_ft
 
 _CHECK = "obstacle clearance"
 _ROUNDING_FT: dict[Segment, int] = {"initial": 100, "intermediate": 100, "final": 10}
@@ -140,11 +141,11 @@ class _Survey:
 
     def _floor_ft(self, index: int) -> float | None:
         """The lowest that a leg may be flown."""
-        floors_ft = (self._floors_ft[index + 1], self._procedure.limits.min_altitude_ft)
+        floors_ft = [self._floors_ft[index + 1], self._procedure.limits.min_altitude_ft]
         if runway := self._procedure.runway:
             faf = self._procedure.faf_index
             if self._procedure.fixes[faf].min_altitude_ft is None:
-                floors_ft += (glide_path_ft(runway, self._to_go_m[faf]),)
+                floors_ft.append(glide_path_ft(runway, self._to_go_m[faf]))
         return max((floor_ft for floor_ft in floors_ft if floor_ft is not None), default=None)
 
     def _moc_share(self, offset_share: float) -> float:

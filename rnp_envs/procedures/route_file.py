@@ -64,7 +64,7 @@ class _RunwaySection(_Section):
     crossing_height_ft: float | None = None
 
     def runway(self, threshold: Fix) -> Runway:
-        values = {"name": threshold.name} | self.model_dump(exclude_none=True)
+        values: dict[str, Any] = {"name": threshold.name} | self.model_dump(exclude_none=True)
         return Runway(lat_deg=threshold.lat_deg, lon_deg=threshold.lon_deg, **values)
 
 

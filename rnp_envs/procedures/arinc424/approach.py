@@ -56,7 +56,8 @@ def read_approach(path: Path, airport: str | None, approach: str | None, transit
 
 
 def _read_airport(path: Path, name: str | None) -> Airport:
-    if name := ("" if name is None else str(name).strip().upper()):
+    name = "" if name is None else str(name).strip().upper()
+    if name:
         airport = Airport(name, read_records(path, name))
         if airport.legs:
             return airport

@@ -14,6 +14,8 @@ RECORD_LENGTH = 132
 AIRPORT, RUNWAY, APPROACH_LEG, PATH_POINT = "PA", "PG", "PF", "PP"
 VHF_NAVAID = "D"
 
+_SUBSECTION_COLUMN = 13  # of an airport's records
+
 # The column of the continuation number, for each section that is read
 _CONTINUATION_COLUMNS = {APPROACH_LEG: 39, PATH_POINT: 27}
 _CONTINUATION_COLUMNS |= dict.fromkeys((AIRPORT, RUNWAY, VHF_NAVAID, "DB", "EA", "PC", "PI", "PN"), 22)
@@ -80,15 +82,18 @@ def read_records(path: Path, airport: str | None = None) -> Iterator[Record]:
     check_size(path, MAX_BYTES)
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for line_number, line in enumerate(file, 1):
-            if line[0] not in "ST":  # neither a standard nor a tailored record
+            line = line.strip()
+            if not line.startswith(("S", "T")):  # neither a standard nor a tailored record
                 continue
             section = line[4:6].rstrip()
             if section == "P":
+                if len(line) < _SUBSECTION_COLUMN:
+                    raise InputError(f"line {line_number}: the record is truncated")
                 if airport and line[6:10].rstrip() != airport:
                     continue
-                section += line[12:13]
-            if (column := _CONTINUATION_COLUMNS.get(section)) and line[column - 1 : column] in "01 \n":
-                yield Record(line_number, section, line.rstrip())
+                section += line[_SUBSECTION_COLUMN - 1]
+            if (column := _CONTINUATION_COLUMNS.get(section)) and line[column - 1 : column] in "01 ":
+                yield Record(line_number, section, line)
 
 
 def are_numbered(records: list[Record]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 from rnp_envs.flight.units import M_PER_NM, wrap_deg
 from rnp_envs.procedures.arinc424.airport import Airport
@@ -151,7 +152,7 @@ def _speed_bounds_kt(record: Record) -> tuple[float | None, float | None]:
     return None if rule == "-" else speed_kt, None if rule == "+" else speed_kt
 
 
-def _both(first: Fix, second: Fix, quantity: str) -> dict[str, float | None]:
+def _both(first: Fix, second: Fix, quantity: str) -> dict[str, Any]:
     """The bounds that satisfy both fixes or, if none do, the second's: a hold may be where the height is lost."""
     names = f"min_{quantity}", f"max_{quantity}"
     lows, highs = ([value for fix in (first, second) if (value := getattr(fix, name)) is not None] for name in names)

@@ -1,0 +1,312 @@
+import re
+from pathlib import Path
+
+import pytest
+from geographiclib.geodesic import Geodesic
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rnp_envs.errors import InputError
+from rnp_envs.procedures.arinc424 import list_approaches
+from rnp_envs.procedures.checks import check_procedure
+from rnp_envs.procedures.geometry import draw_legs
+from rnp_envs.procedures.loading import load_procedure, save_procedure
+
+CIFP = Path(__file__).parents[3] / "shared" / "cifp"
+needs_samples = pytest.mark.skipif(not CIFP.exists(), reason="needs the FAA samples")
+
+# A made-up airport in the southern and eastern hemispheres, with a variation of 12 degrees east
+THRESHOLD, HEADING_DEG = (-33.5, 151.25), 100.4
+
+
+def record(**columns):
+    """A line with each text at its column: c14="X" puts X at column 14."""
+    line = list("SSPAP YZZZYM".ljust(123) + "000012401")
+    for key, text in columns.items():
+        line[int(key[1:]) - 1 : int(key[1:]) - 1 + len(text)] = text
+    return "".join(line) + "\n"
+
+
+def position(before_nm, right_nm=0.0, decimals=2):
+    """Coded coordinates, measured from the threshold along the centreline and then across it."""
+    abeam = Geodesic.WGS84.Direct(*THRESHOLD, HEADING_DEG, -before_nm * 1852)
+    end = Geodesic.WGS84.Direct(abeam["lat2"], abeam["lon2"], abeam["azi2"] + 90, right_nm * 1852)
+    text, unit = "", 10**decimals
+    for hemisphere, angle_deg, digits in (("S", -end["lat2"], 2), ("E", end["lon2"], 3)):
+        minutes, seconds = divmod(round(angle_deg * 3600 * unit), 60 * unit)
+        text += f"{hemisphere}{minutes // 60:0{digits}}{minutes % 60:02}{seconds:0{2 + decimals}}"
+    return text
+
+
+def leg(route, sequence, fix, kind, role=" ", section="PC", **columns):
+    coded = {"c13": "FR09", "c20": route, "c27": f"{sequence:03}", "c30": fix, "c35": f"YM{section}", "c39": "0"}
+    return record(**coded | {"c43": role, "c48": kind} | columns)
+
+
+def airport(**changes):
+    lines = {
+        "other_region": record(c5="EAENRT  ", c14="ENTRY", c20="NZ0", c33=position(90)),
+        "entry": record(c5="EAENRT  ", c14="ENTRY", c20="YM0", c33=position(10, 6)),
+        "far_beacon": record(c5="DB      ", c14="NB", c20="YM0", c33=position(200)),
+        "beacon": record(c5="DB      ", c14="NB", c20="YM0", c33=position(10, -6)),
+        "dme": record(c5="D       ", c14="DME", c20="YM0", c56=position(16)),
+        "other_airport": record(c7="YAAA", c13="CFINAL", c20="YM0", c33=position(50)),
+        "airport": record(c13="A", c22="0", c33=position(-1), c52="E0120"),
+        "inter": record(c13="CINTER", c20="YM0", c33=position(10)),
+        "final": record(c13="CFINAL", c20="YM0", c33=position(5)),
+        "from_entry": leg("AENTRY", 10, "ENTRY", "IF", "A", "EA", c83="B FL11009000", c100="230", c118="-"),
+        "to_inter": leg("AENTRY", 20, "INTER", "TF", "B", c45="010", c83="+ 03500"),
+        "at_inter": leg("R", 10, "INTER", "IF", "I", c83="+ 03000"),
+        "to_final": leg("R", 20, "FINAL", "TF", "F", c39="1", c45="051", c83="+ 01700"),
+        "continuation": leg("R", 20, "FINAL", "  ", c39="2WALPV"),
+        "to_runway": leg("R", 30, "RW09", "TF", "M", "PG", c45="031", c85="00155", c103="-310"),
+        "missed": leg("R", 40, "GONE", "VM"),
+        "runway": record(c13="GRW09", c22="0090000880", c33=position(0), c67="00100050050150"),
+        "far_end": record(c13="GRW27", c22="0090002680", c33=position(-1.4), c67="00100000050150"),
+    }
+    return "".join((lines | changes).values())
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    path = tmp_path_factory.mktemp("arinc") / "FAACIFP18"
+
+    def load(text, *choice):
+        path.write_bytes(text.encode())
+        return load_procedure(path, *(choice or ("YZZZ", "R09", "ENTRY")))
+
+    return load
+
+
+def lengths_nm(procedure):
+    return [round(shape.length_m / 1852, 2) for shape in draw_legs(procedure)[1]]
+
+
+def test_an_approach_is_read(load):
+    procedure = load(airport())
+    assert [(f.name, f.min_altitude_ft, f.max_altitude_ft, f.max_speed_kt) for f in procedure.fixes] == [
+        ("ENTRY", 9000, 11_000, 230),
+        ("INTER", 3500, None, None),
+        ("FINAL", 1700, None, None),
+        ("RW09", 155, 155, None),
+    ]
+    assert [(leg.segment, leg.rnp_nm) for leg in procedure.legs] == [
+        ("initial", 1),
+        ("intermediate", 0.5),
+        ("final", 0.3),
+    ]
+    assert lengths_nm(procedure) == [6, 5, 5]
+    runway = procedure.runway
+    assert (runway.lat_deg, runway.lon_deg, runway.elevation_ft, procedure.terrain_ft) == (*THRESHOLD, 100, 100)
+    assert (runway.length_ft, runway.glide_angle_deg, runway.crossing_height_ft) == (8500, 3.1, 55)
+
+
+@pytest.mark.parametrize(
+    ("coded", "bounds_ft"),
+    [(f"{rule} 0500004000", (5000, 5000)) for rule in " @GIX"]
+    + [(f"{rule} 0500004000", (5000, None)) for rule in "+HJV"]
+    + [(f"{rule} 0500004000", (None, 5000)) for rule in "-Y"]
+    + [("B 0500004000", (4000, 5000)), ("C      04000", (4000, None)), ("+ -0050", (-50, None))],
+)
+def test_altitude_descriptions(load, coded, bounds_ft):
+    fix = load(airport(from_entry=leg("AENTRY", 10, "ENTRY", "IF", "A", "EA", c83=coded))).first_fix
+    assert (fix.min_altitude_ft, fix.max_altitude_ft) == bounds_ft
+
+
+@pytest.mark.parametrize(("name", "section"), [("NB", "DB"), ("DME", "D ")])
+def test_beacons_are_fixes(load, name, section):
+    assert lengths_nm(load(airport(from_entry=leg("AENTRY", 10, name, "IF", "A", section)))) == [6, 5, 5]
+
+
+OFFSET_FINAL = record(c13="CFINAL", c20="YM0", c33=position(5, 1))
+PATH_POINT = record(c13="PR09", c20="RW09 001", c38=position(0, 0, 4), c71=position(-1.5, 0, 4))
+
+
+@pytest.mark.parametrize(
+    ("changes", "heading_deg"),
+    [
+        ({"final": OFFSET_FINAL}, HEADING_DEG),
+        ({"final": OFFSET_FINAL, "far_end": PATH_POINT}, HEADING_DEG),
+        ({"far_end": ""}, HEADING_DEG),
+        ({"final": OFFSET_FINAL, "far_end": ""}, 88 + 12),
+    ],
+    ids=["far end", "path point", "final leg", "magnetic"],
+)
+def test_the_runway_heading_comes_from_the_best_source(load, changes, heading_deg):
+    procedure = load(airport(**changes))
+    assert procedure.runway.heading_deg == pytest.approx(heading_deg, abs=0.01)
+    assert any("magnetic" in note for note in procedure.notes) == (heading_deg != HEADING_DEG)
+
+
+@pytest.mark.parametrize(
+    ("final", "point", "final_legs_nm", "note"),
+    [
+        ((5, 0), (1, 0), [4, 1], "visual leg"),
+        ((5, 0), (-0.5, 0), [5], "instead of"),
+        ((5, 0.4), (0, -0.1), [4.02, 1], "left on the centreline"),
+    ],
+)
+def test_a_missed_approach_point_elsewhere_is_continued_to_the_runway(load, final, point, final_legs_nm, note):
+    text = airport(
+        final=record(c13="CFINAL", c20="YM0", c33=position(*final)),
+        point=record(c13="CPOINT", c20="YM0", c33=position(*point)),
+        to_runway=leg("R", 30, "POINT", "TF", "M", c103="-310"),
+    )
+    procedure = load(text)
+    assert lengths_nm(procedure)[2:] == pytest.approx(final_legs_nm, abs=0.011)
+    assert (procedure.fixes[-1].name, procedure.runway.glide_angle_deg) == ("RW09", 3.1)
+    assert note in procedure.notes[0]
+
+
+def test_without_a_vertical_angle_the_path_clears_the_minimums(load):
+    to_final = leg("R", 20, "FINAL", "TF", "F", c83="+ 02000")
+    procedure = load(airport(to_final=to_final, to_runway=leg("R", 30, "RW09", "TF", "M", "PG", c103=" 000")))
+    assert procedure.runway.glide_angle_deg == 3.49  # atan((2000 - 150) ft / 5 NM), rounded up
+
+
+@pytest.mark.parametrize(
+    ("columns", "names"),
+    [({"c71": "3584"}, ["ENTRY", "INTER"]), ({"c71": "100T0030"}, ["ENTRY", "INTER/3", "INTER"])],
+)
+def test_a_course_to_a_fix_is_joined_where_it_starts(load, columns, names):
+    procedure = load(airport(to_inter=leg("AENTRY", 20, "INTER", "CF", "B", **columns)))
+    assert [fix.name for fix in procedure.fixes[:-2]] == names
+    assert len(names) == 2 or draw_legs(procedure)[1][1].length_m == pytest.approx(3 * 1852)
+
+
+def test_a_hold_is_flown_straight_in_and_says_so(load):
+    procedure = load(airport(hold=leg("AENTRY", 30, "INTER", "HF", c83="+ 04000")))
+    assert [fix.min_altitude_ft for fix in procedure.fixes] == [9000, 4000, 1700, 155]
+    assert "hold in lieu of a procedure turn at INTER" in procedure.notes[0]
+
+
+def test_the_final_route_can_be_flown_alone(load):
+    alone = load(airport(), "YZZZ", "R09", "none")
+    assert [fix.name for fix in alone.fixes] == ["INTER", "FINAL", "RW09"]
+    assert load(airport(from_entry="", to_inter=""), None, "R09") == alone
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        (("YZZZ",), "approach= is needed; choose from R09"),
+        (("YZZZ", "R09"), "transition= is needed; choose from ENTRY, none"),
+        (("YZZZ", "R27"), "unknown approach 'R27'; choose from R09"),
+        (("KJFK", "R09"), "no approaches for airport 'KJFK'; choose from YZZZ"),
+    ],
+)
+def test_choices_are_listed(load, choice, message):
+    with pytest.raises(InputError, match=message):
+        load(airport(), *choice)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: "HDR01FAACIFP18      001P013203\nSome title\n\n" + text + "\n\n",
+        lambda text: "".join(line[:123].rstrip() + "\n" for line in text.splitlines()),
+        lambda text: text + text,
+        lambda text: text.replace("\n", "\n  "),
+    ],
+)
+def test_the_way_a_file_was_saved_makes_no_difference(load, save):
+    assert load(save(airport()), " yzzz", "r09", "entry") == load(airport())
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"to_inter": leg("AENTRY", 20, "INTER", "PI")}, r"line 11: leg type 'PI' \(procedure turn\) is not supported"),
+        ({"to_inter": leg("AENTRY", 20, "INTER", "RF")}, "line 11: fix '' "),
+        ({"to_inter": leg("AENTRY", 20, "INTER", "TF", c85="O3000")}, "line 11: altitude 'O3000'"),
+        ({"to_inter": leg("AENTRY", 10, "INTER", "TF")}, "line 11: .* same sequence number as line 10"),
+        ({"to_runway": leg("R", 30, "RW09", "TF", "M", "PG")[:90] + "\n"}, "line 15: the record is truncated"),
+        ({"to_inter": "SSPAP YZ\n"}, "line 11: the record is truncated"),
+        ({"to_runway": "", "missed": ""}, "no missed approach point"),
+        ({"final": ""}, "line 12: fix 'FINAL' .* is not in the file"),
+        ({"entry": ""}, "line 9: fix 'ENTRY' .* is not in the file"),
+        ({"final": record(c13="CFINAL", c20="YM0", c33="S93300000E151000000")}, "line 9: latitude 'S93300000'"),
+    ],
+)
+def test_a_fault_is_named(load, changes, message):
+    with pytest.raises(InputError, match=f"FAACIFP18: .*{message}"):
+        load(airport(**changes))
+
+
+TEXT = airport()
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.integers(6, 17), st.integers(0, 122), st.text("0123456789 -+ABFLMNRST\n", min_size=1, max_size=5))
+def test_a_damaged_file_loads_or_gets_one_line(load, line, column, typed):
+    start = 133 * line + column
+    try:
+        assert check_procedure(load(TEXT[:start] + typed + TEXT[start + len(typed) :]))
+    except InputError as error:
+        assert re.fullmatch(".*FAACIFP18: .+", str(error))
+
+
+@needs_samples
+def test_every_published_approach_to_a_runway_loads():
+    refused, loaded = set(), 0
+    for path in CIFP.glob("*.424"):
+        for choice in list_approaches(path):
+            try:
+                loaded += bool(load_procedure(path, *choice).runway)
+            except InputError as error:
+                assert "lead to no runway" in str(error)
+                refused.add(choice[:2])
+    assert refused == {("KBUR", "RNV-A"), ("KJFK", "R027"), ("KLGA", "R250"), ("KLGA", "RNV-B")}
+    assert loaded == 93
+
+
+# Decoded from the columns by another program: name, position, altitudes, speed, segment, RNP and arc
+PUBLISHED = {
+    ("KABQ", "H21-Y", "FOXRR", 3.0): [
+        ("FOXRR", 35.066778, -106.783267, 10000, 10000, 210),
+        ("BGEYE", 35.126958, -106.650317, 8000, None, 205, "intermediate", 1.0),
+        ("KEIFR", 35.125675, -106.592856, 7200, None, 205, "intermediate", 1.0, 35.085997, -106.622917, 2.8, "right"),
+        ("KAGNE", 35.093667, -106.566819, 6600, None, None, "intermediate", 1.0, 35.085997, -106.622917, 2.8, "right"),
+        ("TEENR", 35.066258, -106.577458, 6030, None, None, "final", 0.3, 35.088492, -106.604686, 1.89, "right"),
+        ("RW21", 35.041742, -106.607072, 5371, 5371, None, "final", 0.3),
+    ],
+    ("KBTV", "R01", "JENAX", 4.0): [
+        ("JENAX", 44.239394, -73.268072, None, None, None),
+        ("FOBUX", 44.256872, -73.107592, 4800, None, None, "initial", 1.0),
+        ("CESAL", 44.385428, -73.134517, 2400, None, None, "intermediate", 1.0),
+        ("OBRIE", 44.428733, -73.143617, 1280, None, None, "final", 0.3),
+        ("RW01", 44.464436, -73.151131, 363, 363, None, "final", 0.3),
+    ],
+    ("KHTO", "R10-X", "HTO", 4.2): [
+        ("HTO", 40.918997, -72.316706, None, None, None),
+        ("JORNU", 40.956806, -72.398861, 1800, None, None, "initial", 1.0),
+        ("HURUN", 40.957886, -72.328572, 1500, None, None, "intermediate", 1.0),
+        ("RW10", 40.958883, -72.260300, 115, 115, None, "final", 0.3),
+    ],
+}
+
+
+def rows(procedure):
+    fixes = [
+        (f.name, f.lat_deg, f.lon_deg, f.min_altitude_ft, f.max_altitude_ft, f.max_speed_kt) for f in procedure.fixes
+    ]
+    legs = [(leg.segment, leg.rnp_nm, *(vars(leg.arc).values() if leg.arc else ())) for leg in procedure.legs]
+    return [pytest.approx(fix + way, abs=1e-6) for fix, way in zip(fixes, [(), *legs], strict=True)]
+
+
+@needs_samples
+@pytest.mark.parametrize("choice", PUBLISHED, ids=str)
+def test_published_values_are_read_exactly(choice, tmp_path):
+    procedure = load_procedure(CIFP / f"{choice[0]}.424", *choice[:3])
+    assert rows(procedure) == PUBLISHED[choice]
+    assert (procedure.runway.glide_angle_deg, procedure.rnp_ar) == (choice[3], choice[1][0] == "H")
+    save_procedure(procedure, tmp_path / "copy.yaml")
+    assert load_procedure(tmp_path / "copy.yaml") == procedure
+
+
+@needs_samples
+def test_the_bundled_approach_is_the_published_one():
+    bundled, published = load_procedure("kchs-h33z"), load_procedure(CIFP / "KCHS.424", "KCHS", "H33-Z", "JAARD")
+    assert [row.expected for row in rows(bundled)] == rows(published)
+    assert vars(bundled.runway) == pytest.approx(vars(published.runway), abs=0.005)
