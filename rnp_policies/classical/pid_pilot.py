@@ -24,6 +24,9 @@ class Pid(NamedTuple):
     i: float
     d: float
 
+    def times(self, factor: float) -> "Pid":
+        return Pid(self.p * factor, self.i * factor, self.d * factor)
+
     def step(self, error: float, rate: float, integral: float, low: float, high: float) -> tuple[float, float]:
         """The output, within its limits, and the new integral term, which waits while the output is at a limit."""
         output = self.p * error + integral + self.d * rate
@@ -58,14 +61,28 @@ class PidGains:
     gust_s: float
 
 
+# From `python -m experiments.tune_pid`
 TUNED_GAINS = PidGains(
-    heading=Pid(5.5, 0.001, 1.0),
-    roll=Pid(0.05, 0.0002, 0.016),
-    altitude=Pid(0.07, 0.001, 0.08),
-    pitch=Pid(0.35, 0.002, 0.2),
-    speed=Pid(0.16, 0.03, 0.08),
-    trim_s=0.7,
-    gust_s=3.0,
+    heading=Pid(9.637, 0.003027, 0.3763),
+    roll=Pid(0.04317, 0.001517, 0.01863),
+    altitude=Pid(0.08273, 0.001292, 0.07931),
+    pitch=Pid(0.4126, 0.01032, 0.08867),
+    speed=Pid(0.1545, 0.01689, 0.0764),
+    trim_s=0.5895,
+    gust_s=2.788,
+)
+
+# Table 5 gives neither units nor signs. This reads it in radians, seconds and ft/s, with surfaces from -1 to 1 and a
+# throttle from 0 to 1. The altitude loop is read in milliradians per foot, since in degrees per foot or per metre it
+# never settles. The paper has neither filter. The divisors are how far one action moves each control at its start.
+PAPER_GAINS = PidGains(
+    heading=Pid(2.7, 0.17, 1.1),
+    roll=Pid(1.3, 0.19, 1.9).times(math.radians(1) / 0.5),
+    altitude=Pid(2.7, 0.0, 3.0).times(math.degrees(0.001)),
+    pitch=Pid(2.9, 0.13, 0.3).times(math.radians(1) / 0.34),
+    speed=Pid(2.1, 0.15, 5.0).times(1 / 0.5),
+    trim_s=math.inf,
+    gust_s=0.0,
 )
 
 
@@ -153,4 +170,5 @@ class PidPilot:
 
 
 def _lag(estimate: float, measured: float, time_constant_s: float) -> float:
-    return measured + (estimate - measured) * math.exp(-1 / (PILOT_HZ * time_constant_s))
+    kept = math.exp(-1 / (PILOT_HZ * time_constant_s)) if time_constant_s else 0.0
+    return measured + kept * (estimate - measured)
