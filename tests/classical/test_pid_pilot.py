@@ -6,7 +6,7 @@ import pytest
 from experiments import tune_pid
 from experiments.evaluation.step_tests import STEPS, step_test
 from rnp_envs import InputError
-from rnp_envs.envs.control import ControlEnv
+from rnp_envs.envs.control import TOLERANCES, ControlEnv
 from rnp_envs.flight.units import true_airspeed_fps
 from rnp_policies.classical.pid_pilot import PAPER_GAINS, TUNED_GAINS, Pid, PidPilot
 
@@ -55,7 +55,8 @@ def test_the_papers_gains_fly_but_turn_far_more_slowly():
 def test_large_steps_end_still_and_keep_within_25_degrees_of_bank(speed_kt, altitude_ft):
     flight, actions = fly(speed_kt, altitude_ft, 100, heading_deg=120, altitude_ft=altitude_ft - 900)
     assert 20 < np.abs(flight["bank_deg"]).max() <= 25
-    assert (flight["heading_deg"][-1], flight["altitude_ft"][-1]) == pytest.approx((120, altitude_ft - 900), abs=1)
+    assert flight["heading_deg"][-1] == pytest.approx(120, abs=TOLERANCES["heading_deg"])
+    assert flight["altitude_ft"][-1] == pytest.approx(altitude_ft - 900, abs=TOLERANCES["altitude_ft"])
     assert np.ptp(actions[-25:], axis=0).max() < 0.02
 
 
