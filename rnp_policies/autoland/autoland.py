@@ -17,7 +17,7 @@ KIND = "autoland"
 
 _CAPTURE_SHARE = 0.75  # of the way to the ground
 _PITCH_PER_LOAD = 0.2  # rad of alpha for one more g
-_MAX_CORRECTION_RAD = math.radians(6.0)
+_WIND_AVERAGE_S = 8.0
 
 
 @dataclass(slots=True)
@@ -27,6 +27,7 @@ class Memory:
     first_error_m: float
     first_distance_m: float
     capture_m: float  # the length over which the first error is faded out
+    wind_mps: float
     path_integral: float = 0.0
     pitch_integral: float = 0.0
     speed_integral: float = 0.0
@@ -79,7 +80,7 @@ class Autoland:
     def _begin(self, seen: dict[str, float]) -> Memory:
         slope = (seen["path_error_rate_mps"] - seen["climb_mps"]) / max(seen["ground_speed_mps"], 1.0)
         to_ground_m = (seen["wheel_height_m"] - seen["path_error_m"]) / max(slope, 0.01)
-        return Memory(seen["path_error_m"], seen["distance_m"], max(_CAPTURE_SHARE * to_ground_m, 1.0))
+        return Memory(seen["path_error_m"], seen["distance_m"], max(_CAPTURE_SHARE * to_ground_m, 1.0), _wind_mps(seen))
 
     def _path_rad(self, seen: dict[str, float], memory: Memory) -> float:
         """The path angle to ask of the autopilot: the flare's, or the slope's and the coupler's correction."""
@@ -98,7 +99,8 @@ class Autoland:
         signals = np.array((seen["speed_error_mps"], gamma_rad, d_m, d0_m, memory.path_integral))
         command_deg, memory.coupler = self.coupler.command(signals, memory.coupler)
         memory.path_integral = integrate(memory.path_integral, d_m)
-        return (aim_rate_mps - slope_sink_mps) / airspeed_mps + math.radians(command_deg)
+        correction_rad = math.radians(command_deg) - self.autopilot.pitch_per_path * gamma_rad
+        return (aim_rate_mps - slope_sink_mps) / airspeed_mps + correction_rad
 
     def _elevator(self, path_rad: float, seen: dict[str, float], memory: Memory) -> float:
         gains, bank_rad = self.autopilot, math.radians(seen["bank_deg"])
@@ -117,7 +119,9 @@ class Autoland:
         return elevator
 
     def _throttle(self, seen: dict[str, float], memory: Memory) -> float:
-        gains, error_mps = self.autopilot, seen["speed_error_mps"]
+        gains = self.autopilot
+        memory.wind_mps += (_wind_mps(seen) - memory.wind_mps) * STEP_S / _WIND_AVERAGE_S
+        error_mps = seen["speed_error_mps"] - gains.extra_speed_mps(memory.wind_mps, seen["wheel_height_m"])
         correction = gains.throttle_per_speed * error_mps + gains.throttle_per_speed_integral * memory.speed_integral
         wanted = seen["trim_throttle"] - correction
         if 0.0 < wanted < 1.0:
@@ -155,3 +159,9 @@ def _capture(seen: dict[str, float], memory: Memory) -> tuple[float, float]:
     phase_rate_rad_s = math.pi * seen["ground_speed_mps"] / memory.capture_m
     half_m = memory.first_error_m / 2
     return half_m * (1 + math.cos(phase_rad)), -half_m * math.sin(phase_rad) * phase_rate_rad_s
+
+
+def _wind_mps(seen: dict[str, float]) -> float:
+    heading_rad, airspeed_mps = math.radians(seen["heading_error_deg"] + seen["sideslip_deg"]), seen["airspeed_mps"]
+    along_mps = seen["ground_speed_mps"] - airspeed_mps * math.cos(heading_rad)
+    return math.hypot(along_mps, seen["offset_rate_mps"] - airspeed_mps * math.sin(heading_rad))

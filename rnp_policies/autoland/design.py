@@ -30,9 +30,9 @@ class Weights:
         effort_per_deg: The penalty on the command, which grows tenfold above 1 rad/s.
     """
 
-    disturbance_deg: float = 0.25
+    disturbance_deg: float = 0.4
     integral_rad_s: float = 0.1
-    effort_per_deg: float = 4.0
+    effort_per_deg: float = 3.0
 
     def __post_init__(self) -> None:
         for weight in fields(self):  # a weight of zero makes the problem singular
@@ -48,7 +48,7 @@ class Design(NamedTuple):
     gamma: float | None = None  # the bound on the closed loop's H-infinity norm
 
 
-def conventional(plant: Plant, gain_deg_per_m: float = 0.13, integral_rad_s: float = 0.04) -> Design:
+def conventional(plant: Plant, gain_deg_per_m: float = 0.25, integral_rad_s: float = 0.05) -> Design:
     """The textbook coupler: proportional and integral action, and a lead."""
     s = control.tf("s")
     return _assess(plant, control.ss(-gain_deg_per_m * (1 + integral_rad_s / s) * (1 + 2.5 * s) / (1 + 0.5 * s)))

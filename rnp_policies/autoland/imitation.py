@@ -14,6 +14,7 @@ from rnp_policies.autoland.laws import STEP_S
 from rnp_policies.autoland.plant import Disturbances, Plant
 
 PAPER_OFFSETS_M = tuple(float(offset_m) for offset_m in range(-100, 101, 10))
+_SETTLING_S = 4.0
 
 Layers = list[tuple[Array, Array]]
 
@@ -26,14 +27,14 @@ class Recipe:
         inputs: Any of `SIGNALS`.
         hidden: The neurons in each hidden layer. None at all makes a linear fit.
         offsets_m: The teacher's runs start this far above the slope.
-        disturbed: Also learn from runs in gusts, and with the teacher's commands jostled. The paper does not.
+        enriched: Also learn from runs in gusts and with the teacher's commands jostled, which the paper does not.
         decay: The penalty on large weights, which keeps the network smooth between the samples.
     """
 
     inputs: tuple[str, ...] = ("u", "gamma", "d", "integral")
     hidden: tuple[int, ...] = (11, 11, 11)
     offsets_m: tuple[float, ...] = PAPER_OFFSETS_M
-    disturbed: bool = True
+    enriched: bool = True
     decay: float = 1e-6
     samples: int = 1500
     evaluations: int = 30
@@ -76,25 +77,28 @@ def imitate(plant: Plant, teacher: Coupler, recipe: Recipe, seed: int) -> Studen
 
 def _lessons(plant: Plant, teacher: Coupler, recipe: Recipe, rng: np.random.Generator) -> tuple[Array, Array]:
     """Samples of the signals, and of the teacher's commands for them."""
-    batches = [plant.glide(teacher, recipe.offsets_m)]
-    if recipe.disturbed:
-        shape = (plant.steps + 1, 21)
+    runs = plant.glide(teacher, recipe.offsets_m)
+    signals, commands_deg = runs.signals, runs.command_deg
+    time_s = np.arange(plant.steps + 1) * STEP_S
+    odds = np.ones_like(time_s)
+    if recipe.enriched:
+        shape = (len(time_s), 21)
         disturbances = Disturbances(
-            command_deg=_wander(rng, shape, JOSTLE, time_s=JT),
-            gust_mps=_wander(rng, shape, GUST, time_s=3.0),
+            command_deg=_wander(rng, shape, sigma=1.5),
+            gust_mps=_wander(rng, shape, sigma=2.0),
             updraught_mps=rng.uniform(-1.5, 1.5, shape[1]),
         )
-        batches.append(plant.glide(teacher, np.zeros(shape[1]), disturbances))
-    signals = np.concatenate([runs.signals.reshape(-1, len(SIGNALS)) for runs in batches])
-    commands_deg = np.concatenate([runs.command_deg.ravel() for runs in batches])
-    picked = rng.permutation(len(signals))[: recipe.samples]
-    return signals[picked], commands_deg[picked]
+        runs = plant.glide(teacher, np.linspace(-130, 130, shape[1]), disturbances)
+        signals, commands_deg = np.hstack((signals, runs.signals)), np.hstack((commands_deg, runs.command_deg))
+        # Until the teacher's filter has settled, its command is no function of the signals, and a network that fits
+        # it anyway is often unstable. After that the capture, which is brief, is sampled the most.
+        odds = (time_s >= _SETTLING_S) * (1 + 5 * np.exp(-time_s / 10))
+    odds = np.repeat(odds, signals.shape[1])
+    picked = rng.choice(len(odds), recipe.samples, p=odds / odds.sum())
+    return signals.reshape(-1, len(SIGNALS))[picked], commands_deg.ravel()[picked]
 
 
-JOSTLE, JT, GUST = 0.5, 3.0, 2.0
-
-
-def _wander(rng: np.random.Generator, shape: tuple[int, int], sigma: float, time_s: float) -> Array:
+def _wander(rng: np.random.Generator, shape: tuple[int, int], sigma: float, time_s: float = 3.0) -> Array:
     """First-order noise down each column."""
     keep = np.exp(-STEP_S / time_s)
     return lfilter([sigma * np.sqrt(1 - keep**2)], [1, -keep], rng.standard_normal(shape), axis=0)

@@ -23,17 +23,26 @@ class Autopilot:
     elevator_per_pitch: float = 16.0
     elevator_per_pitch_integral: float = 3.0
     elevator_per_pitch_rate: float = 8.0
-    pitch_per_speed: float = 0.005  # lowers the nose in a gust, so that the lift stays the same
-    throttle_per_speed: float = 0.08
-    throttle_per_speed_integral: float = 0.012
+    pitch_per_speed: float = 0.004  # lowers the nose in a gust, so that the lift stays the same
+    pitch_per_path: float = 1.0  # damps the path angle on the glide, which halves the swings of sink in turbulence
+    throttle_per_speed: float = 0.05
+    throttle_per_speed_integral: float = 0.005
+    speed_per_wind: float = 0.3  # extra speed buys elevator for the gusts of a strong wind
+    max_extra_speed_mps: float = 4.0
+    extra_speed_below_m: float = 140.0  # which is past the stabilised-approach gate
+
+    def extra_speed_mps(self, wind_mps: float, height_m: float) -> float:
+        if height_m > self.extra_speed_below_m:
+            return 0.0
+        return min(self.speed_per_wind * wind_mps, self.max_extra_speed_mps)
 
 
 @dataclass(frozen=True)
 class Flare:
     """The exponential flare: the wanted sink rate falls in proportion to the height of the wheels."""
 
-    time_constant_s: float = 3.0
-    touchdown_sink_mps: float = 0.55
+    time_constant_s: float = 3.5
+    touchdown_sink_mps: float = 0.65
     lead_s: float = 1.5  # the path follows the pitch about this much later
     pitch_per_sink: float = 0.025
     float_from_m: float = 550.0  # past this distance from the threshold, the wanted sink grows

@@ -19,9 +19,11 @@ from rnp_policies.autoland.couplers import SIGNALS, Array, Coupler, integrate
 from rnp_policies.autoland.laws import STEP_S, Autopilot, Flare
 
 STATES = ("u", "alpha", "theta", "q", "pitch_integral", "speed_integral", "d")
-_U, _ALPHA, _THETA, _Q, _PITCH_INTEGRAL, _SPEED_INTEGRAL, _D = np.eye(len(STATES))  # each picks its state out
+INPUTS = ("command_deg", "extra_elevator", "gust", "updraught")
 
-_DIVERGED_M = 1e4
+# A linear quantity is a row of coefficients over the states and the inputs.
+_ROWS = dict(zip(STATES + INPUTS, np.eye(len(STATES + INPUTS)), strict=True))
+_AIRSPEED = _ROWS["u"] + _ROWS["gust"]
 
 
 @dataclass(frozen=True)
@@ -100,69 +102,70 @@ class Plant:
 
     @cached_property
     def closed(self) -> tuple[Array, Array]:
-        """A and B over `STATES`. The inputs are the pitch command (deg), extra elevator, a gust and an updraught.
+        """A and B of the closed autopilot loops, over `STATES` and `INPUTS`."""
+        gains, row = self.autopilot, _ROWS
+        throttle = -gains.throttle_per_speed * _AIRSPEED - gains.throttle_per_speed_integral * row["speed_integral"]
+        motion = (_AIRSPEED, row["alpha"], row["theta"], row["q"])
+        airframe = self.a @ motion + self.b @ np.array((self._elevator + row["extra_elevator"], throttle))
+        rates = np.vstack((airframe, self._pitch_error, _AIRSPEED, self.airspeed_mps * self._gamma))
+        return rates[:, : len(STATES)], rates[:, len(STATES) :]
 
-        u is the change of ground speed, so that the airspeed's is u plus the gust.
-        """
-        gains, size = self.autopilot, len(STATES)
-        u, _, theta, _, _, speed_integral, _, command, extra, gust, updraught = rows = np.eye(size + 4)
-        airspeed = u + gust
-        throttle = -gains.throttle_per_speed * airspeed - gains.throttle_per_speed_integral * speed_integral
-        airframe = self.a @ rows[:4] + np.outer(self.a[:, 0], gust) + self.b @ (self._elevator + extra, throttle)
-        pitch_error = math.radians(1) * command - gains.pitch_per_speed * airspeed - theta
-        climb = self.airspeed_mps * (theta - rows[1]) + updraught
-        rates = np.vstack((airframe, pitch_error, airspeed, climb))
-        return rates[:, :size], rates[:, size:]
+    @cached_property
+    def _gamma(self) -> Array:
+        return _ROWS["theta"] - _ROWS["alpha"] + _ROWS["updraught"] / self.airspeed_mps
+
+    @cached_property
+    def _pitch_error(self) -> Array:
+        damping = self.autopilot.pitch_per_speed * _AIRSPEED + self.autopilot.pitch_per_path * self._gamma
+        return math.radians(1) * _ROWS["command_deg"] - damping - _ROWS["theta"]
 
     @cached_property
     def _elevator(self) -> Array:
-        """The autopilot's elevator, as a row over the states and the inputs."""
         gains = self.autopilot
-        u, _, theta, q, pitch_integral, _, _, command, _, gust, _ = np.eye(len(STATES) + 4)
-        pitch_error = math.radians(1) * command - gains.pitch_per_speed * (u + gust) - theta
-        damping = gains.elevator_per_pitch_rate * q
-        return damping - gains.elevator_per_pitch * pitch_error - gains.elevator_per_pitch_integral * pitch_integral
+        return (
+            gains.elevator_per_pitch_rate * _ROWS["q"]
+            - gains.elevator_per_pitch * self._pitch_error
+            - gains.elevator_per_pitch_integral * _ROWS["pitch_integral"]
+        )
 
     @cached_property
     def _transition(self) -> Array:
-        """What turns a row of states and held inputs into the row of states one step later."""
-        rates = np.hstack(self.closed)
-        return expm(STEP_S * np.pad(rates, ((0, 4), (0, 0))))[: len(STATES)].T
+        """What turns the states and the held inputs into the same, one step later."""
+        return expm(STEP_S * np.pad(np.hstack(self.closed), ((0, len(INPUTS)), (0, 0)))).T
 
     def glide(self, coupler: Coupler, d0_m: ArrayLike, disturbances: Disturbances | None = None) -> Runs:
         """Fly one run from each initial offset until the slope meets the ground."""
         first_m = np.atleast_1d(np.asarray(d0_m, np.float64))
-        shape, size = (self.steps + 1, len(first_m)), len(STATES)
-        offset_deg, share, gust_mps, updraught_mps, noise_m = (
+        shape = (self.steps + 1, len(first_m))
+        jostle_deg, share, gust_mps, updraught_mps, noise_m = (
             np.broadcast_to(series, shape) for series in vars(disturbances or Disturbances()).values()
         )
         runs = Runs(np.empty(shape), np.empty((*shape, len(SIGNALS))), np.empty(shape))
-        row = np.zeros((len(first_m), size + 4))
-        u, alpha, theta, _, _, _, d, command, extra, gust, updraught = row.T  # views
-        d[:] = first_m
+        values = np.outer(first_m, _ROWS["d"])
+        *_, d_m, command_deg, extra_elevator, gust, updraught = values.T  # views of its columns
         integral, memory = np.zeros(len(first_m)), None
         for step, signals in enumerate(runs.signals):
-            gust[:], updraught[:], measured_m = gust_mps[step], updraught_mps[step], d + noise_m[step]
-            signals.T[:] = u + gust, theta - alpha + updraught / self.airspeed_mps, measured_m, first_m, integral
+            gust[:], updraught[:], measured_m = gust_mps[step], updraught_mps[step], d_m + noise_m[step]
+            signals.T[:] = values @ _AIRSPEED, values @ self._gamma, measured_m, first_m, integral
             runs.command_deg[step], memory = coupler.command(signals, memory)
-            runs.d_m[step], integral = d, integrate(integral, measured_m)
-            command[:] = runs.command_deg[step] + offset_deg[step]
-            extra[:] = share[step] * (self.trim_elevator + row @ self._elevator)
-            row[:, :size] = row @ self._transition
+            runs.d_m[step], integral = d_m, integrate(integral, measured_m)
+            command_deg[:] = runs.command_deg[step] + jostle_deg[step]
+            extra_elevator[:] = share[step] * (self.trim_elevator + values @ self._elevator)
+            values[:] = values @ self._transition
         return runs
 
     def flare(self, law: Flare, aim_m: float) -> tuple[float, float]:
         """The distance and the sink rate at touchdown, from a slope that the wheels would follow to `aim_m`."""
-        height_m = law.time_constant_s * (self.sink_mps - law.touchdown_sink_mps)
-        distance_m = aim_m - height_m / math.tan(self.glide_rad)
-        row, size = np.zeros(len(STATES) + 4), len(STATES)
-        for _ in range(round(60 / STEP_S)):
-            sink_mps = self.sink_mps - self.airspeed_mps * (_THETA - _ALPHA) @ row[:size]
+        plant = replace(self, autopilot=replace(self.autopilot, pitch_per_path=0.0))  # the flare has its own damping
+        first_m = law.time_constant_s * (self.sink_mps - law.touchdown_sink_mps)
+        values = np.zeros(len(_ROWS))
+        for time_s in np.arange(0, 60, STEP_S):
+            height_m = first_m - self.sink_mps * time_s + values @ _ROWS["d"]
+            distance_m = aim_m - first_m / math.tan(self.glide_rad) + self.airspeed_mps * time_s
+            sink_mps = self.sink_mps - self.airspeed_mps * values @ self._gamma
             if height_m <= 0:
-                return distance_m, float(sink_mps)
+                return float(distance_m), float(sink_mps)
             path_rad = law.path_rad(law.sink_mps(height_m, distance_m), sink_mps, self.airspeed_mps)
-            row[size], d_m = math.degrees(path_rad + self.glide_rad), _D @ row[:size]
-            row[:size] = row @ self._transition
-            height_m += _D @ row[:size] - d_m - STEP_S * self.sink_mps
-            distance_m += STEP_S * self.airspeed_mps
+            values[len(STATES)] = math.degrees(path_rad + self.glide_rad)
+            values = values @ plant._transition
         raise InputError("this flare does not touch down within a minute")
