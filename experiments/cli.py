@@ -37,7 +37,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 
 from rnp_envs import InputError, Procedure, Wind, load_procedure
@@ -141,7 +141,7 @@ def write_table(rows: Sequence[Row], path: Path) -> None:
 def progress() -> Progress:
     """Use as `with progress() as bar: for item in bar.track(items, description="Flying"): ...`."""
     label = TextColumn("{task.description}", markup=False)
-    columns = label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn()
+    columns = label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TimeRemainingColumn()
     return Progress(*columns, console=console, refresh_per_second=2, disable=not console.is_terminal, transient=True)
 
 
@@ -225,7 +225,7 @@ def _single(hydra: Hydra, name: str, job: Job, overrides: list[str]) -> None:
     config = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     OmegaConf.set_struct(config, True)
     if config.get("resume") is not None:
-        job(config, Path(str(config.resume)).expanduser())
+        _resume(job, config, overrides)
         return
     with new_folder as folder:
         _start(job, config, folder, overrides)
@@ -235,6 +235,13 @@ def _start(job: Job, config: DictConfig, folder: Path, overrides: list[str]) -> 
     OmegaConf.save(config, folder / SETTINGS)
     OmegaConf.save(OmegaConf.create(overrides), folder / SETTINGS.with_name("overrides.yaml"))
     return job(config, folder)
+
+
+def _resume(job: Job, config: DictConfig, overrides: list[str]) -> Row | None:
+    """With `resume=RUN_DIR` the job gets that folder, and only the keys that were typed: it has stored the rest."""
+    typed = {_parse(line).key_or_group.split(".")[0] for line in overrides}
+    OmegaConf.resolve(config)
+    return job(OmegaConf.masked_copy(config, list(typed)), Path(str(config.resume)).expanduser())
 
 
 @contextmanager
@@ -319,10 +326,7 @@ def _sweep_job(job: Job, config: DictConfig) -> _Outcome:
     try:
         if not claimed:
             raise InputError(f"{folder} already holds a run")
-        if config.get("resume") is not None:
-            row = job(config, Path(str(config.resume)).expanduser())
-        else:
-            row = _start(job, config, folder, lines)
+        row = _start(job, config, folder, lines) if config.get("resume") is None else _resume(job, config, lines)
         scalars = {key: value for key, value in (row or {}).items() if isinstance(value, int | float | str | None)}
         return _Outcome(overrides, folder, scalars)
     except Exception as error:

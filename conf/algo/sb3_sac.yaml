@@ -1,0 +1,5 @@
+# The same, with Stable-Baselines3's own update.
+defaults:
+  - sac
+
+name: sb3_sac

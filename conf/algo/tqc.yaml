@@ -1,0 +1,4 @@
+defaults:
+  - sac
+
+name: tqc

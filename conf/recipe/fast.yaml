@@ -1,0 +1,2 @@
+# The task's and the algorithm's settings as they stand.
+name: fast

@@ -1,0 +1,1 @@
+"""The parts of `experiments.train`. Only `plan` can be imported without torch."""

@@ -1,0 +1,29 @@
+"""Score a checkpoint on the validation seeds, with the frozen policy that users will get."""
+
+from experiments.evaluation.flights import VALIDATION_SEED, fly
+from experiments.evaluation.step_tests import STEPS, step_test
+from experiments.training.curves import Figures, flight_figures, means
+from experiments.training.plan import Validation
+from rnp_envs.envs.base import FlightEnv
+from rnp_envs.envs.control import ControlEnv
+from rnp_envs.policy import Policy
+
+
+def validate(policy: Policy, env: FlightEnv, settings: Validation, step_test_env: ControlEnv | None) -> Figures:
+    """Mean figures of the env's own episodes, and for a pilot the share of step tests passed."""
+    seeds = range(VALIDATION_SEED, VALIDATION_SEED + settings.episodes)
+    figures = means([flight_figures(*fly(policy, env, seed)) for seed in seeds])
+    if step_test_env is not None:
+        passed = [
+            step_test(policy, step_test_env, channel, VALIDATION_SEED + index, whole_envelope).passed
+            for whole_envelope in (False, True)
+            for channel in STEPS
+            for index in range(settings.step_tests)
+        ]
+        figures["step_test_rate"] = sum(passed) / len(passed)
+    return figures
+
+
+def merit(figures: Figures) -> tuple[float, float]:
+    """The checkpoint with the greatest merit is the one that a run keeps."""
+    return figures.get("step_test_rate", figures["success_rate"]), figures["return"]
