@@ -1,0 +1,138 @@
+"""One flight along a procedure, from the order to fly it to what came of it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, cast
+
+import gymnasium as gym
+import numpy as np
+
+from experiments.evaluation.flights import fly
+from experiments.evaluation.touchdown import Landing, fly_to_touchdown
+from rnp_envs.envs.approach_base import ApproachBase
+from rnp_envs.flight.record import Flight
+from rnp_envs.flight.units import M_PER_NM
+from rnp_envs.flight.wind import Wind
+from rnp_envs.policy import Policy
+from rnp_envs.procedures.path import Path
+from rnp_envs.procedures.procedure import Procedure
+from rnp_envs.procedures.rules import RULES, Rule
+
+TOUCHDOWN_RULES = {
+    "touchdown_short_m": Rule("Touchdown not short", "m", 60.0),
+    "touchdown_long_m": Rule("Touchdown not long", "m", 60.0),
+    "touchdown_offset_m": Rule("Touchdown near the centreline", "m", 3.0),
+    "touchdown_sink_mps": Rule("Sink rate at touchdown", "m/s", 0.5),
+    "touchdown_bank_deg": Rule("Bank at touchdown", "deg", 2.0),
+    "touchdown_airframe_m": Rule("Main wheels first", "m", 0.1),
+}
+ALL_RULES = RULES | TOUCHDOWN_RULES
+
+TRACK_COLUMNS = (
+    *("time_s", "lat_deg", "lon_deg", "altitude_ft", "airspeed_fps", "calibrated_kt", "climb_fps", "heading_deg"),
+    *("bank_deg", "pitch_deg", "flaps_deg", "gear", "thrust_lb", "fuel_used_lb", "leg", "along_m", "cross_track_m"),
+)
+
+
+@dataclass(frozen=True)
+class Sortie:
+    """All that decides a flight, so that any process flies it alike.
+
+    Attributes:
+        autoland: Takes the flight on to touchdown, where the procedure has a runway.
+        keep_track: Whether the outcome keeps the samples, which are nearly all of its size.
+    """
+
+    policy: Policy
+    env_id: str
+    env_kwargs: dict[str, Any]
+    seed: int
+    options: dict[str, Any] = field(default_factory=dict)
+    autoland: Policy | None = None
+    keep_track: bool = True
+
+
+class Worst(NamedTuple):
+    """A rule's least margin in a flight, and where that was."""
+
+    margin: float
+    place: str  # a leg, a fix or the runway
+    to_go_nm: float
+    seed: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a sortie. `compliant` and `end_reason` are the approach's; the figures run to the very end."""
+
+    seed: int
+    procedure: Procedure
+    wind: Wind
+    weight_lb: float
+    compliant: bool
+    end_reason: str
+    end_leg: str
+    episode_return: float
+    time_s: float
+    fuel_lb: float
+    end_altitude_ft: float
+    end_airspeed_fps: float
+    within_half_rnp: float  # the share of the approach's time
+    worst: dict[str, Worst]
+    landing: Landing | None
+    track: Flight | None
+
+    @property
+    def violations(self) -> list[str]:
+        return [rule for rule, worst in self.worst.items() if worst.margin < 0]
+
+    @property
+    def landed(self) -> bool:
+        return self.landing is not None and self.landing.end_reason == "landed"
+
+    @property
+    def faultless(self) -> bool:
+        return self.compliant and (self.landing is None or self.landed)
+
+
+def fly_sortie(sortie: Sortie) -> Outcome:
+    env = gym.make(sortie.env_id, disable_env_checker=True, **sortie.env_kwargs)
+    if sortie.autoland is None:
+        (flight, episode_return), landing = fly(sortie.policy, env, sortie.seed, sortie.options), None
+    else:
+        flight, episode_return, landing = fly_to_touchdown(
+            sortie.policy, sortie.autoland, env, sortie.seed, sortie.options
+        )
+    navigator = cast(ApproachBase, env.unwrapped).navigator
+    procedure, judged = navigator.procedure, np.isfinite(flight.margins["rnp"])
+    return Outcome(
+        sortie.seed,
+        procedure,
+        flight.wind,
+        weight_lb=round(float(flight["weight_lb"][0]), -1),
+        compliant=flight.is_success,
+        end_reason=str(flight.end_reason),
+        end_leg=procedure.leg_name(int(flight["leg"][-1])),
+        episode_return=episode_return,
+        time_s=float(flight["time_s"][-1]),
+        fuel_lb=flight.fuel_lb,
+        end_altitude_ft=float(flight["altitude_ft"][-1]),
+        end_airspeed_fps=float(flight["airspeed_fps"][-1]),
+        # Within half the RNP, the margin to the RNP is the larger part of it.
+        within_half_rnp=float(np.mean((flight.margins["rnp"] >= np.abs(flight["cross_track_m"]))[judged])),
+        worst={rule: _worst(flight, rule, procedure, navigator.path, sortie.seed) for rule in flight.margins},
+        landing=landing,
+        track=replace(flight, columns={name: flight[name].copy() for name in TRACK_COLUMNS})
+        if sortie.keep_track
+        else None,
+    )
+
+
+def _worst(flight: Flight, rule: str, procedure: Procedure, path: Path, seed: int) -> Worst:
+    sample = int(np.nanargmin(flight.margins[rule]))
+    along_m = float(flight["along_m"][sample])
+    fix = int(np.abs(np.subtract(path.fix_along_m, along_m)).argmin())
+    if rule in ("fix_altitude", "fix_speed") or rule in TOUCHDOWN_RULES:
+        place = procedure.fixes[fix].name
+    else:  # a leg's gradient is judged on leaving it
+        place = procedure.leg_name(max(fix - 1, 0) if rule == "gradient" else int(flight["leg"][sample]))
+    return Worst(float(flight.margins[rule][sample]), place, max(path.length_m - along_m, 0.0) / M_PER_NM, seed)

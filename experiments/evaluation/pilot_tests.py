@@ -1,0 +1,122 @@
+"""A pilot's examination: the step tests, and three manoeuvres that every approach asks of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from experiments.evaluation.flights import TEST_SEED, on_all_cores
+from experiments.evaluation.statistics import wilson_interval
+from experiments.evaluation.step_tests import STEPS, StepTest, step_test, summarise
+from rnp_envs.envs.control import ControlEnv
+from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, IDLE_FLOW_LB_S
+from rnp_envs.flight.record import Series, to_columns
+from rnp_envs.pilot.cockpit import INSTRUMENTS
+from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.pilot.loading import Pilot, load_pilot
+from rnp_envs.pilot.manoeuvres import Autopilot, Manoeuvre
+from rnp_envs.policy import Policy
+
+_MANOEUVRE_S = 60
+
+
+class Check(NamedTuple):
+    name: str
+    title: str
+    value: float | None  # None if the pilot lost control
+    low: float
+    high: float
+
+    @property
+    def passed(self) -> bool:
+        return self.value is not None and self.low <= self.value <= self.high
+
+
+@dataclass(frozen=True)
+class PilotResults:
+    """`tests` holds the channels one after the other, each over `seeds`."""
+
+    seeds: range
+    whole_envelope: bool
+    tests: list[StepTest]
+    checks: list[Check]
+
+    def metrics(self, channels: Sequence[str] = tuple(STEPS)) -> dict[str, Any]:
+        """The success rate counts the tests of `channels`, so that a single-task pilot is judged on its task."""
+        passed = [test.passed for test in self.tests if test.channel in channels]
+        return {
+            "episodes": len(passed),
+            "success_rate": sum(passed) / len(passed),
+            "success_interval": list(wilson_interval(sum(passed), len(passed))),
+            "whole_envelope": self.whole_envelope,
+            "step_tests": summarise(self.tests),
+            "manoeuvres": {check.name: {"value": check.value, "passed": check.passed} for check in self.checks},
+        }
+
+
+def examine_pilot(
+    policy: Policy,
+    episodes: int,
+    whole_envelope: bool = False,
+    physics_hz: int = DEFAULT_PHYSICS_HZ,
+    first_seed: int = TEST_SEED,
+    jobs: int | None = None,
+) -> PilotResults:
+    """`episodes` step tests in each channel, and the manoeuvres."""
+    pilot = load_pilot(policy)
+    observation = next(name for name, instruments in INSTRUMENTS.items() if instruments is pilot.instruments)
+    env_kwargs: dict[str, Any] = {"observation": observation, "physics_hz": physics_hz, "episode_s": 1000}
+    seeds = range(first_seed, first_seed + episodes)
+    cases = [(channel, seed) for channel in STEPS for seed in seeds]
+    tests = on_all_cores(partial(_step_test, policy, env_kwargs, whole_envelope), cases, jobs)
+    return PilotResults(seeds, whole_envelope, tests, check_manoeuvres(pilot, ControlEnv(**env_kwargs)))
+
+
+def check_manoeuvres(pilot: Pilot, env: ControlEnv) -> list[Check]:
+    """Each is flown as a planner would order it, in calm air from 6,000 ft."""
+    descent = _fly(pilot, env, 400.0, [Manoeuvre.DESCEND] * _MANOEUVRE_S)
+    slowing = _fly(pilot, env, 450.0, [Manoeuvre.DECELERATE] * 20)
+    turn = _fly(pilot, env, 400.0, [Manoeuvre.RIGHT] * 4)
+    sink_fps = descent and -_rate(descent, "altitude_ft", 30, 60)
+    descent_flow = descent and _rate(descent, "fuel_used_lb", 30, 60) / IDLE_FLOW_LB_S
+    slowing_fps2 = slowing and -_rate(slowing, "airspeed_fps", 5, 20)
+    slowing_flow = slowing and _rate(slowing, "fuel_used_lb", 5, 20) / IDLE_FLOW_LB_S
+    bank_deg, turned_deg = turn and turn["bank_deg"].max(), turn and turn["heading_deg"][-1] - turn["heading_deg"][0]
+    rows = (
+        ("descent_sink_fps", "30 ft/s descent: sink rate (ft/s)", sink_fps, 29.0, 31.0),
+        ("descent_fuel_flow", "30 ft/s descent: fuel flow (times idle)", descent_flow, 0.0, 1.25),
+        ("slowing_fps2", "Slowing: deceleration (ft/s²)", slowing_fps2, 1.5, 10.0),
+        ("slowing_fuel_flow", "Slowing: fuel flow (times idle)", slowing_flow, 0.0, 1.05),
+        ("turn_bank_deg", "40° turn: steepest bank (deg)", bank_deg, 20.0, 25.0),
+        ("turn_deg", "40° turn: heading gained (deg)", turned_deg, 39.0, 41.0),
+    )
+    return [
+        Check(name, title, float(value) if isinstance(value, float) else None, low, high)
+        for name, title, value, low, high in rows
+    ]
+
+
+def _step_test(policy: Policy, env_kwargs: dict[str, Any], whole_envelope: bool, case: tuple[str, int]) -> StepTest:
+    return step_test(policy, ControlEnv(**env_kwargs), *case, whole_envelope)
+
+
+def _fly(pilot: Pilot, env: ControlEnv, airspeed_fps: float, orders: list[Manoeuvre]) -> dict[str, Series] | None:
+    """One order a second, and then none."""
+    start = {"heading_deg": 90, "altitude_ft": 6000, "airspeed_fps": airspeed_fps, "wind": "none"}
+    env.reset(seed=TEST_SEED, options=start)
+    autopilot, aircraft = Autopilot(pilot, env.cockpit), env.cockpit.aircraft
+    states = [aircraft.state]
+    for manoeuvre in orders + [Manoeuvre.HOLD] * (_MANOEUVRE_S - len(orders)):
+        autopilot.select(manoeuvre, aircraft.state.airspeed_fps)
+        for _ in range(PILOT_HZ):
+            states.append(autopilot.step())
+            if aircraft.upset():
+                return None
+    return to_columns(states)
+
+
+def _rate(columns: dict[str, Series], name: str, start_s: float, end_s: float) -> float:
+    first, last = np.interp((start_s, end_s), columns["time_s"], columns[name])
+    return (last - first) / (end_s - start_s)

@@ -1,0 +1,62 @@
+"""What many flights add up to."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from experiments.evaluation.outcomes import ALL_RULES, Outcome, Worst
+
+_Z_95 = 1.959964
+
+
+def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+    """The 95% confidence interval of a success rate. Unlike the normal one, it holds at 0 and at 100%."""
+    centre = successes + _Z_95**2 / 2
+    spread = _Z_95 * math.sqrt(successes * (trials - successes) / max(trials, 1) + _Z_95**2 / 4)
+    total = trials + _Z_95**2
+    return (centre - spread) / total if successes else 0.0, (centre + spread) / total if successes < trials else 1.0
+
+
+def mean(values: Iterable[float]) -> float | None:
+    """None if there are no values, because JSON has no NaN."""
+    values = list(values)
+    return math.fsum(values) / len(values) if values else None
+
+
+def worst_margins(outcomes: Sequence[Outcome]) -> dict[str, Worst]:
+    """The least margin to each rule that applied."""
+    found = {rule: [each.worst[rule] for each in outcomes if rule in each.worst] for rule in ALL_RULES}
+    return {rule: min(worsts) for rule, worsts in found.items() if worsts}
+
+
+def fuel_ratio(outcomes: Sequence[Outcome], baseline: Sequence[Outcome]) -> float | None:
+    """Fuel as a share of the baseline's, over the seeds on which both were compliant."""
+    pairs = [(own, other) for own, other in zip(outcomes, baseline, strict=True) if own.compliant and other.compliant]
+    return sum(own.fuel_lb for own, _ in pairs) / sum(other.fuel_lb for _, other in pairs) if pairs else None
+
+
+def summarise_flights(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """Plain JSON values. Fuel, time, the end state and the landings are those of the compliant flights."""
+    compliant = [each for each in outcomes if each.compliant]
+    total_s = sum(each.time_s for each in outcomes)
+    return {
+        "episodes": len(outcomes),
+        "successes": len(compliant),
+        "success_rate": len(compliant) / max(len(outcomes), 1),
+        "success_interval": list(wilson_interval(len(compliant), len(outcomes))),
+        "landings": sum(each.landing is not None for each in compliant),
+        "safe_landings": sum(each.landed for each in compliant),
+        "fuel_lb_mean": mean(each.fuel_lb for each in compliant),
+        "time_s_mean": mean(each.time_s for each in compliant),
+        "end_altitude_ft_mean": mean(each.end_altitude_ft for each in compliant),
+        "end_airspeed_fps_mean": mean(each.end_airspeed_fps for each in compliant),
+        "all_flights_fuel_lb_mean": mean(each.fuel_lb for each in outcomes),
+        "return_mean": mean(each.episode_return for each in outcomes),
+        "within_half_rnp": sum(each.within_half_rnp * each.time_s for each in outcomes) / total_s if total_s else None,
+        "end_reasons": dict(Counter(each.end_reason for each in outcomes)),
+        "violations": dict(Counter(rule for each in outcomes for rule in each.violations)),
+        "margins": {
+            rule: {**worst._asdict(), "unit": ALL_RULES[rule].unit} for rule, worst in worst_margins(outcomes).items()
+        },
+    }

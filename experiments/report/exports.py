@@ -1,0 +1,131 @@
+"""Flights for other tools: JSON, CSV for spreadsheets, KML for Google Earth and ACMI for Tacview."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+import numpy as np
+
+from experiments.evaluation.outcomes import TRACK_COLUMNS, Outcome
+from experiments.evaluation.statistics import worst_margins
+from rnp_envs.envs.landing_rules import Touchdown
+from rnp_envs.envs.rendering import printable
+from rnp_envs.flight.units import M_PER_FT
+from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.procedures.areas import ProtectionArea
+from rnp_envs.procedures.geometry import draw_legs
+from rnp_envs.procedures.procedure import Procedure
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_json(path: Path, values: Mapping[str, Any]) -> None:
+    path.write_text(json.dumps(values, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def write_flights(folder: Path, outcomes: Sequence[Outcome], procedure: Procedure | None) -> None:
+    """`flights.csv` has a row for each flight. The other three files have a sample for each second."""
+    rows = [_flight_row(outcome) for outcome in outcomes]
+    columns = list(dict.fromkeys(column for row in rows for column in row if not column.startswith("margin_")))
+    columns = (columns or ["seed"]) + [_margin_column(rule) for rule in worst_margins(outcomes)]
+    write_csv(folder / "flights.csv", columns, (map(row.get, columns) for row in rows))
+    samples = ((each.seed, *row) for each in outcomes for row in _samples(each, *TRACK_COLUMNS))
+    write_csv(folder / "tracks.csv", ("seed", *TRACK_COLUMNS), samples)
+    ElementTree(_kml(outcomes, procedure)).write(folder / "flights.kml", encoding="utf-8", xml_declaration=True)
+    with (folder / "flights.acmi").open("w", encoding="utf-8") as file:
+        file.writelines(line + "\n" for line in _acmi(outcomes, procedure))
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str):
+        text = printable(value)
+        return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return f"{value:.9g}" if isinstance(value, float) else value
+
+
+def _margin_column(rule: str) -> str:
+    return f"margin_{rule}"
+
+
+def _flight_row(outcome: Outcome) -> dict[str, Any]:
+    row = {"seed": outcome.seed, "procedure": outcome.procedure.name, "is_success": outcome.compliant}
+    row |= {"end_reason": outcome.end_reason, "violations": " ".join(outcome.violations)}
+    figures = ("fuel_lb", "time_s", "end_altitude_ft", "end_airspeed_fps", "within_half_rnp", "episode_return")
+    row |= {name: getattr(outcome, name) for name in (*figures, "weight_lb")}
+    row |= {f"wind_{name}": value for name, value in asdict(outcome.wind).items()}
+    if landing := outcome.landing:
+        row |= {"landing": landing.end_reason, "handover_ft": landing.handover_ft}
+        row |= {f"touchdown_{name}": getattr(landing.touchdown, name, None) for name in Touchdown._fields}
+    return row | {_margin_column(rule): worst.margin for rule, worst in outcome.worst.items()}
+
+
+def _samples(outcome: Outcome, *columns: str) -> list[list[float]]:
+    """One a second, and the last."""
+    if outcome.track is None:
+        return []
+    table = np.column_stack([outcome.track[name] for name in columns])
+    return np.vstack([table[:-1:PILOT_HZ], table[-1]]).tolist()
+
+
+def _kml(outcomes: Sequence[Outcome], procedure: Procedure | None) -> Element:
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = SubElement(root, "Document")
+    SubElement(document, "name").text = f"{printable(procedure.name) if procedure else 'Flights'} (not for navigation)"
+    for style, colour in (("faultless", "ffaa6917"), ("faulty", "ff1e26b3"), ("area", "ffffffff")):
+        SubElement(SubElement(SubElement(document, "Style", id=style), "LineStyle"), "color").text = colour
+
+    def place(name: str, shape: str, points: Iterable[Sequence[float]], style: str, aloft: bool = False) -> None:
+        placemark = SubElement(document, "Placemark")
+        SubElement(placemark, "name").text = printable(name)
+        SubElement(placemark, "styleUrl").text = f"#{style}"
+        geometry = SubElement(placemark, shape)
+        SubElement(geometry, "altitudeMode").text = "absolute" if aloft else "clampToGround"
+        SubElement(geometry, "coordinates").text = " ".join(
+            f"{lon_deg:.6f},{lat_deg:.6f},{altitude_ft * M_PER_FT:.1f}" for lat_deg, lon_deg, altitude_ft in points
+        )
+
+    if procedure:
+        chart, shapes = draw_legs(procedure)
+        outline = ProtectionArea(procedure, shapes).outline()
+        place("Protection area", "LineString", [(*chart.lat_lon_deg(*point), 0.0) for point in outline], "area")
+        for fix in procedure.fixes:
+            place(fix.name, "Point", [(fix.lat_deg, fix.lon_deg, 0.0)], "area")
+    for each in outcomes:
+        points = _samples(each, "lat_deg", "lon_deg", "altitude_ft")
+        place(f"Seed {each.seed}", "LineString", points, "faultless" if each.faultless else "faulty", aloft=True)
+    return root
+
+
+def _acmi(outcomes: Sequence[Outcome], procedure: Procedure | None) -> Iterator[str]:
+    """All the flights start together. Tacview takes time frames in any order."""
+    yield from ("FileType=text/acmi/tacview", "FileVersion=2.2", "0,ReferenceTime=2000-01-01T12:00:00Z")
+    yield f"0,Title={_acmi_text(procedure.name if procedure else 'Flights')} (not for navigation)"
+    yield "#0"
+    for identifier, fix in enumerate(procedure.fixes if procedure else (), start=len(outcomes) + 1):
+        place = f"{fix.lon_deg:.7f}|{fix.lat_deg:.7f}|{(fix.min_altitude_ft or 0) * M_PER_FT:.1f}"
+        yield f"{identifier:x},T={place},Name={_acmi_text(fix.name)},Type=Navaid+Static+Waypoint"
+    columns = ("time_s", "lon_deg", "lat_deg", "altitude_ft", "bank_deg", "pitch_deg", "heading_deg")
+    for identifier, each in enumerate(outcomes, start=1):
+        about = f",Name=A320,Type=Air+FixedWing,Pilot=Seed {each.seed},Color={'Blue' if each.faultless else 'Red'}"
+        for time_s, lon_deg, lat_deg, altitude_ft, *attitude_deg in _samples(each, *columns):
+            attitude = "|".join(f"{angle_deg:.1f}" for angle_deg in attitude_deg)
+            yield f"#{time_s:.2f}"
+            yield f"{identifier:x},T={lon_deg:.7f}|{lat_deg:.7f}|{altitude_ft * M_PER_FT:.1f}|{attitude}{about}"
+            about = ""
+
+
+def _acmi_text(text: str) -> str:
+    """A comma would start a property, and a backslash could join two lines or undo the comma's escape."""
+    return printable(text).replace("\\", "/").replace(",", "\\,")
