@@ -16,6 +16,7 @@ from experiments.training.plan import Plan
 from experiments.training.validation import merit, validate
 from rnp_envs.envs.control import ControlEnv
 from rnp_envs.envs.rendering import draw_frame
+from rnp_envs.errors import InputError
 from rnp_policies.export import freeze
 
 ROUND_STEPS = 8  # of every env; a signal waits for the end of a round
