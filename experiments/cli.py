@@ -319,8 +319,8 @@ def _sweep(hydra: Hydra, name: str, job: Job, overrides: list[str]) -> None:
 
 def _sweep_job(job: Job, config: DictConfig) -> _Outcome:
     """Runs wherever the launcher puts it. A failure is returned, since raising it would discard the others' rows."""
-    folder = Path(HydraConfig.get().runtime.output_dir)
-    lines = list(HydraConfig.get().overrides.task)
+    settings = HydraConfig.get()
+    folder, lines = Path(settings.sweep.dir, str(settings.sweep.subdir)), list(settings.overrides.task)
     overrides = dict(line.lstrip("+").partition("=")[::2] for line in lines)
     claimed = _claim(folder)
     try:

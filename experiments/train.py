@@ -64,7 +64,8 @@ def train(config: DictConfig, folder: Path) -> cli.Row:
         cli.console.print(f"Testing the best checkpoint, from step {best.about['steps']:,}")
         with _on_signals(stop):
             metrics = assess_policy(best, plan.airspace.env_id, plan.airspace.kwargs, folder, plan.episodes)
-    return {"steps": trainer.steps, "seconds": round(trainer.history.seconds), **metrics}
+    results = {key: metrics[key] for key in ("episodes", "success_rate", "fuel_lb_mean") if key in metrics}
+    return {"steps": trainer.steps, "seconds": round(trainer.history.seconds), **results}
 
 
 def _stored_settings(folder: Path, typed: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,152 @@
+import csv
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sb3_contrib import QRDQN, TQC, CrossQ
+from stable_baselines3 import SAC
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import rnp_policies
+from experiments.evaluation.flights import TEST_SEED, VALIDATION_SEED
+from experiments.train import main
+from experiments.training import trainer
+from experiments.training.schedule import Schedule
+from experiments.training.validation import merit
+from rnp_envs import load_procedure, save_procedure
+from rnp_envs.envs.base import FlightEnv
+from rnp_policies import DiscreteSAC
+
+
+def curve():
+    return list(csv.DictReader(Path("run/validation.csv").read_text().splitlines()))
+
+
+def assert_same_actor(model, policy):
+    observations = np.random.default_rng(0).uniform(-1, 1, (200, len(policy.features))).astype(np.float32)
+    expected = model.predict(observations, deterministic=True)[0]
+    np.testing.assert_allclose(policy.predict(observations)[0], expected, atol=1e-4)
+
+
+def test_a_planner_run_ends_with_all_its_files(brief, tmp_path):
+    save_procedure(load_procedure(2), "mine.yaml")
+    route = f"+route={tmp_path / 'mine.yaml'}"
+    main([route, "wind=severe", "seed=3", "steps=1200", "hydra.run.dir=run", *brief, "episodes=2"])
+
+    assert json.loads(Path("run/metrics.json").read_text())["episodes"] == 2
+    assert Path("run/flights.csv").stat().st_size and Path("run/report.html").stat().st_size
+    about = rnp_policies.load("run").about
+    expected = {"task": "planner", "route": "route.yaml", "wind": "severe", "reward": "shaped", "pilot": "pilot.npz"}
+    assert about.items() >= (expected | {"observation": "default", "seed": 3, "steps": 1200}).items()
+    assert str(tmp_path) not in json.dumps(about)
+    assert load_procedure("run/route.yaml") == load_procedure(2)
+    np.testing.assert_array_equal(*(rnp_policies.load(name).layers[0][0] for name in ("run/pilot.npz", "pilot")))
+
+    tags = EventAccumulator("run").Reload().Tags()
+    assert tags["images"] == ["validation/flight"]
+    for source in ("rollout", "validation"):
+        names = ("/return", "/success_rate", "/fuel_lb", "_violations/bank", "_errors/cross_track_m")
+        assert {source + name for name in names} <= set(tags["scalars"])
+
+
+def test_a_pilot_run_is_step_tested_and_can_fly_under_a_planner(brief, request):
+    main(["task=multitask", "steps=200", "hydra.run.dir=pilot_run", *brief])
+    assert all(Path("pilot_run", name).exists() for name in ("metrics.json", "flights.csv", "report.html"))
+    assert "validation/step_test_rate" in EventAccumulator("pilot_run").Reload().Tags()["scalars"]
+
+    request.getfixturevalue("train")("pilot=pilot_run steps=40")
+    copy, original = (rnp_policies.load(name) for name in ("run/pilot.npz", "pilot_run"))
+    np.testing.assert_array_equal(copy.layers[0][0], original.layers[0][0])
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    ("line", "algorithm"),
+    [
+        ("task=heading", SAC),
+        ("task=altitude algo=sb3_sac", SAC),
+        ("task=velocity algo=tqc", TQC),
+        ("task=flat algo=crossq", CrossQ),
+        ("+route=random", DiscreteSAC),
+        ("algo=qrdqn pilot=pid", QRDQN),
+    ],
+)
+def test_each_algorithm_learns_resumes_and_saves_a_plain_model(train, line, algorithm):
+    train(f"{line} steps=40")
+    train("resume=run steps=80")
+    assert [row["steps"] for row in curve()] == ["40", "80"]
+    model, policy = algorithm.load("run/model.zip"), rnp_policies.load("run")
+    assert model._n_updates > 0
+    assert_same_actor(model, policy)
+    assert b"experiments" not in zipfile.ZipFile("run/model.zip").read("data")
+    assert policy.about["wind"] == ("random" if "random" in line else "mixed")
+    assert (policy.about.get("pilot") == "pid") == ("pid" in line)
+
+
+@pytest.mark.parametrize(
+    ("task", "algorithm", "layers", "features"), [("multitask", SAC, 9, 11), ("planner", DiscreteSAC, 7, 12)]
+)
+def test_the_papers_recipe_runs(train, task, algorithm, layers, features):
+    train(f"recipe=paper task={task} steps=8")
+    model, policy = algorithm.load("run/model.zip"), rnp_policies.load("run")
+    assert (model.learning_rate, model.gamma, model.tau, model.buffer_size) == (1e-4, 0.98, 0.05, 20_000)
+    assert [len(biases) for _, biases in policy.layers[:-1]] == [512, 512] + [256] * (layers - 2)
+    assert (len(policy.features), policy.about["reward"], model._n_updates) == (features, "paper", 2)
+
+
+def test_the_best_checkpoint_is_kept_even_across_a_resume(train, monkeypatch):
+    scores = iter([(0.5, 9.0), (1.0, 1.0), (1.0, 2.0), (0.9, 99.0), (1.0, 1.5)])
+    monkeypatch.setattr(
+        trainer,
+        "validate",
+        lambda *_, **__: dict(zip(("success_rate", "return"), next(scores), strict=True), fuel_lb=1),
+    )
+    train("task=flat steps=128 validation.at=[0.25,0.5,0.75] validation.min_gap_steps=1")
+    train("resume=run steps=160")
+    model, policy = SAC.load("run/model.zip"), rnp_policies.load("run")
+    assert len(curve()) == 5
+    assert model.num_timesteps == policy.about["steps"] == 96
+    assert_same_actor(model, policy)
+
+
+def test_a_pilots_merit_is_its_step_tests_and_then_its_return():
+    precise = {"step_test_rate": 1.0, "success_rate": 0.0, "return": 1.0}
+    assert (
+        merit(precise | {"return": 2.0})
+        > merit(precise)
+        > merit({"step_test_rate": 0.9, "success_rate": 1, "return": 9})
+    )
+
+
+@pytest.mark.parametrize("seed", [VALIDATION_SEED, TEST_SEED])
+def test_no_seed_trains_on_validation_or_test_flights(train, monkeypatch, seed):
+    seeds, begin = [], FlightEnv._begin
+    monkeypatch.setattr(FlightEnv, "_begin", lambda env, seed, *rest: seeds.append(seed) or begin(env, seed, *rest))
+    train(f"task=flat steps=8 seed={seed}")
+    *training, validation = [each for each in seeds if each is not None]
+    assert len(set(training)) > 4
+    assert max(training) < validation == VALIDATION_SEED < TEST_SEED
+
+
+def test_a_seed_decides_the_run(train):
+    weights = []
+    for index, seed in enumerate((1, 1, 2)):
+        train(f"task=flat steps=64 seed={seed} hydra.run.dir=run{index}")
+        weights.append(rnp_policies.load(f"run{index}").layers[0][0].tolist())
+    assert weights[0] == weights[1] != weights[2]
+
+
+def test_minutes_replace_the_tasks_steps_and_drive_the_schedules(train, monkeypatch):
+    ticks = iter(range(0, 10**6, 6))
+    monkeypatch.setattr(trainer, "time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
+    train("minutes=1 task.steps=8 algo.learning_rate={start:0.001,end:0.0,hold:0.0}")
+    assert [(row["steps"], row["seconds"]) for row in curve()] == [("320", "60.0")]
+    assert DiscreteSAC.load("run/model.zip").learning_rate == pytest.approx(0.0001)
+
+
+def test_schedules():
+    assert [Schedule(1.0, 0.2, hold=0.5).at(spent) for spent in (0, 0.5, 0.75, 1)] == pytest.approx([1, 1, 0.6, 0.2])
+    falling = Schedule(1.0, 0.01, until=0.5, geometric=True)
+    assert [falling.at(spent) for spent in (0, 0.25, 0.5, 1)] == pytest.approx([1, 0.1, 0.01, 0.01])
