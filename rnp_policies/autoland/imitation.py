@@ -29,10 +29,11 @@ class Recipe:
         offsets_m: The teacher's runs start this far above the slope.
         enriched: Also learn from runs in gusts and with the teacher's commands jostled, which the paper does not.
         decay: The penalty on large weights, which keeps the network smooth between the samples.
+        evaluations: The most steps that Levenberg-Marquardt may try.
     """
 
-    inputs: tuple[str, ...] = ("u", "gamma", "d", "integral")
-    hidden: tuple[int, ...] = (11, 11, 11)
+    inputs: tuple[str, ...]
+    hidden: tuple[int, ...]
     offsets_m: tuple[float, ...] = PAPER_OFFSETS_M
     enriched: bool = True
     decay: float = 1e-6
@@ -41,17 +42,16 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if not (signal_indices(self.inputs) and self.offsets_m):
-            raise InputError("a network needs at least one input and one offset to learn from")
-        for name, values, low, high in (
-            ("a hidden layer's size", self.hidden, 1, 30),
-            ("the number of hidden layers", [len(self.hidden)], 0, 4),
-            ("a training offset", self.offsets_m, -300, 300),
-            ("decay", [self.decay], 0, 1),
-            ("samples", [self.samples], 100, 10_000),
-            ("evaluations", [self.evaluations], 1, 1000),
-        ):
-            for value in values:
-                require_number(name, value, low, high)
+            raise InputError("a network needs at least one input, and one offset to learn from")
+        if len(self.hidden) > 4 or not all(isinstance(size, int) and 1 <= size <= 20 for size in self.hidden):
+            raise InputError(f"hidden must be up to 4 layers of 1 to 20 neurons, not {list(self.hidden)}")
+        if not isinstance(self.enriched, bool):
+            raise InputError(f"enriched must be true or false, not {self.enriched!r}")
+        for offset_m in self.offsets_m:
+            require_number("each of offsets_m", offset_m, -300, 300)
+        require_number("decay", self.decay, 0, 1)
+        require_number("samples", self.samples, 100, 10_000)
+        require_number("evaluations", self.evaluations, 1, 1000)
 
 
 class Student(NamedTuple):
@@ -94,7 +94,7 @@ def _lessons(plant: Plant, teacher: Coupler, recipe: Recipe, rng: np.random.Gene
         # it anyway is often unstable. After that the capture, which is brief, is sampled the most.
         odds = (time_s >= _SETTLING_S) * (1 + 5 * np.exp(-time_s / 10))
     odds = np.repeat(odds, signals.shape[1])
-    picked = rng.choice(len(odds), recipe.samples, p=odds / odds.sum())
+    picked = rng.choice(len(odds), int(recipe.samples), p=odds / odds.sum())
     return signals.reshape(-1, len(SIGNALS))[picked], commands_deg.ravel()[picked]
 
 
@@ -120,7 +120,9 @@ def _fit(inputs: Array, targets: Array, sizes: tuple[int, ...], recipe: Recipe, 
         return np.vstack((_jacobian(unpack(weights), inputs), decay * np.eye(len(weights))))
 
     first = np.concatenate([rng.normal(0, 0.5 / np.sqrt(rows), rows * columns) for rows, columns in shapes])
-    return unpack(least_squares(residuals, first, jacobian, method="lm", x_scale=1.0, max_nfev=recipe.evaluations).x)
+    return unpack(
+        least_squares(residuals, first, jacobian, method="lm", x_scale=1.0, max_nfev=int(recipe.evaluations)).x
+    )
 
 
 def _activations(layers: Layers, inputs: Array) -> list[Array]:

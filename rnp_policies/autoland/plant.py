@@ -154,14 +154,14 @@ class Plant:
             values[:] = values @ self._transition
         return runs
 
-    def flare(self, law: Flare, aim_m: float) -> tuple[float, float]:
-        """The distance and the sink rate at touchdown, from a slope that the wheels would follow to `aim_m`."""
+    def flare(self, law: Flare, crossing_m: float = 12.6) -> tuple[float, float]:
+        """The distance and the sink rate at touchdown, if the wheels cross the threshold `crossing_m` high."""
         plant = replace(self, autopilot=replace(self.autopilot, pitch_per_path=0.0))  # the flare has its own damping
         first_m = law.time_constant_s * (self.sink_mps - law.touchdown_sink_mps)
         values = np.zeros(len(_ROWS))
         for time_s in np.arange(0, 60, STEP_S):
             height_m = first_m - self.sink_mps * time_s + values @ _ROWS["d"]
-            distance_m = aim_m - first_m / math.tan(self.glide_rad) + self.airspeed_mps * time_s
+            distance_m = (crossing_m - first_m) / math.tan(self.glide_rad) + self.airspeed_mps * time_s
             sink_mps = self.sink_mps - self.airspeed_mps * values @ self._gamma
             if height_m <= 0:
                 return float(distance_m), float(sink_mps)
