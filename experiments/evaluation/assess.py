@@ -8,7 +8,7 @@ import gymnasium as gym
 
 from experiments.evaluation.crew import Crew
 from experiments.evaluation.flights import TEST_SEED, on_all_cores
-from experiments.evaluation.outcomes import Sortie, fly_sortie
+from experiments.evaluation.outcomes import KEPT_TRACKS, Sortie, fly_sortie
 from experiments.evaluation.pilot_tests import examine_pilot
 from experiments.evaluation.step_tests import STEPS
 from experiments.evaluation.study import Study
@@ -18,6 +18,7 @@ from rnp_envs.envs.approach_base import ApproachBase
 from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ
 from rnp_envs.policy import Policy
 
+_NAME = "this run"
 _OWN_CHANNEL = {"RNP/Heading-v0": "heading_deg", "RNP/Altitude-v0": "altitude_ft", "RNP/Velocity-v0": "airspeed_fps"}
 
 
@@ -30,10 +31,18 @@ def assess_policy(
     """
     env = gym.make(env_id, **env_kwargs).unwrapped
     if not isinstance(env, ApproachBase):
-        results = examine_pilot(policy, episodes, physics_hz=env_kwargs.get("physics_hz", DEFAULT_PHYSICS_HZ))
-        metrics = results.metrics([_OWN_CHANNEL[env_id]] if env_id in _OWN_CHANNEL else list(STEPS))
-        report_pilot(results, metrics, str(folder), folder)
-        return metrics
+        physics_hz = env_kwargs.get("physics_hz", DEFAULT_PHYSICS_HZ)
+        return assess_pilot(policy, _NAME, env_id, folder, episodes, physics_hz=physics_hz)
     kwargs = {**env_kwargs, "route": env.procedure or "random"}
-    sorties = [Sortie(policy, env_id, kwargs, TEST_SEED + index) for index in range(episodes)]
-    return report_study(Study(env.procedure, Crew(str(folder), policy), on_all_cores(fly_sortie, sorties)), folder)
+    sorties = [
+        Sortie(policy, env_id, kwargs, TEST_SEED + index, keep_track=index < KEPT_TRACKS) for index in range(episodes)
+    ]
+    return report_study(Study(env.procedure, Crew(_NAME, policy), on_all_cores(fly_sortie, sorties)), folder)
+
+
+def assess_pilot(policy: Policy, name: str, env_id: str, folder: Path, episodes: int, **options: Any) -> dict[str, Any]:
+    """The same for a pilot that was trained in `env_id`. `options` are those of `examine_pilot`."""
+    results = examine_pilot(policy, episodes, **options)
+    metrics = results.metrics([_OWN_CHANNEL[env_id]] if env_id in _OWN_CHANNEL else list(STEPS))
+    report_pilot(results, metrics, name, folder)
+    return metrics

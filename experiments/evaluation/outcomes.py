@@ -27,6 +27,7 @@ TOUCHDOWN_RULES = {
 }
 ALL_RULES = RULES | TOUCHDOWN_RULES
 
+KEPT_TRACKS = 500  # later flights keep only their figures, so that memory stays flat
 TRACK_COLUMNS = (
     *("time_s", "lat_deg", "lon_deg", "altitude_ft", "airspeed_fps", "calibrated_kt", "climb_fps", "heading_deg"),
     *("bank_deg", "pitch_deg", "flaps_deg", "gear", "thrust_lb", "fuel_used_lb", "leg", "along_m", "cross_track_m"),

@@ -1,7 +1,7 @@
 """A pilot's examination: the step tests, and three manoeuvres that every approach asks of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -80,13 +80,14 @@ def check_manoeuvres(pilot: Pilot, env: ControlEnv) -> list[Check]:
     slowing = _fly(pilot, env, 450.0, [Manoeuvre.DECELERATE] * 20)
     turn = _fly(pilot, env, 400.0, [Manoeuvre.RIGHT] * 4)
     sink_fps = descent and -_rate(descent, "altitude_ft", 30, 60)
-    descent_flow = descent and _rate(descent, "fuel_used_lb", 30, 60) / IDLE_FLOW_LB_S
+    thrust_share = descent and descent["thrust_lb"][descent["time_s"] > 30].mean() / descent["thrust_lb"][0]
     slowing_fps2 = slowing and -_rate(slowing, "airspeed_fps", 5, 20)
     slowing_flow = slowing and _rate(slowing, "fuel_used_lb", 5, 20) / IDLE_FLOW_LB_S
     bank_deg, turned_deg = turn and turn["bank_deg"].max(), turn and turn["heading_deg"][-1] - turn["heading_deg"][0]
     rows = (
         ("descent_sink_fps", "30 ft/s descent: sink rate (ft/s)", sink_fps, 29.0, 31.0),
-        ("descent_fuel_flow", "30 ft/s descent: fuel flow (times idle)", descent_flow, 0.0, 1.25),
+        # The drag of a steady descent at this rate takes 0.22.
+        ("descent_thrust_share", "30 ft/s descent: thrust (share of level flight's)", thrust_share, 0.0, 0.3),
         ("slowing_fps2", "Slowing: deceleration (ft/s²)", slowing_fps2, 1.5, 10.0),
         ("slowing_fuel_flow", "Slowing: fuel flow (times idle)", slowing_flow, 0.0, 1.05),
         ("turn_bank_deg", "40° turn: steepest bank (deg)", bank_deg, 20.0, 25.0),
@@ -99,7 +100,10 @@ def check_manoeuvres(pilot: Pilot, env: ControlEnv) -> list[Check]:
 
 
 def _step_test(policy: Policy, env_kwargs: dict[str, Any], whole_envelope: bool, case: tuple[str, int]) -> StepTest:
-    return step_test(policy, ControlEnv(**env_kwargs), *case, whole_envelope)
+    """Of the flight, only the errors are kept."""
+    test = step_test(policy, ControlEnv(**env_kwargs), *case, whole_envelope)
+    columns = {name: test.flight[name].copy() for name in ("time_s", *(f"error_{channel}" for channel in STEPS))}
+    return replace(test, flight=replace(test.flight, columns=columns))
 
 
 def _fly(pilot: Pilot, env: ControlEnv, airspeed_fps: float, orders: list[Manoeuvre]) -> dict[str, Series] | None:

@@ -8,7 +8,7 @@ import rnp_policies
 from experiments.evaluation.conditions import Conditions
 from experiments.evaluation.crew import APPROACH, Crew, Name, load_crew
 from experiments.evaluation.flights import on_all_cores
-from experiments.evaluation.outcomes import Outcome, Sortie, fly_sortie
+from experiments.evaluation.outcomes import KEPT_TRACKS, Outcome, Sortie, fly_sortie
 from experiments.evaluation.statistics import fuel_ratio, summarise_flights
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB
@@ -82,14 +82,15 @@ def study_procedure(
     route, options = {"route": procedure or "random"}, conditions.reset_options(procedure)
     autoland = rnp_policies.load("autoland") if procedure is None or procedure.runway else None
 
-    def sorties(crew: Crew, seeds: Sequence[int], keep_track: bool = False) -> list[Sortie]:
+    def sorties(crew: Crew, seeds: Sequence[int], tracks: int = 0) -> list[Sortie]:
         env_kwargs = crew.env_kwargs | route
         return [
-            Sortie(crew.policy, crew.env_id, env_kwargs, seed, options[seed], autoland, keep_track) for seed in seeds
+            Sortie(crew.policy, crew.env_id, env_kwargs, seed, options[seed], autoland, index < tracks)
+            for index, seed in enumerate(seeds)
         ]
 
     seeds, others = list(options), [name for name in baselines if name != crew.name.lower()]
-    orders = sorties(crew, seeds, keep_tracks)
+    orders = sorties(crew, seeds, KEPT_TRACKS if keep_tracks else 0)
     for name in others:
         shared = {key: value for key, value in crew.env_kwargs.items() if key != "observation"}
         orders += sorties(Crew(name, rnp_policies.load(name), APPROACH, shared), seeds)

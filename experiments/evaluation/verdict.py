@@ -91,7 +91,7 @@ def _culprits(study: Study, faulty: Sequence[Outcome]) -> Iterator[str]:
 def _cautions(study: Study) -> Iterator[str]:
     yield from _first([f"Caution. {_finding(finding)}" for finding in study.findings if finding.verdict == "caution"])
     thin = [
-        f"{ALL_RULES[rule].title.lower()}, {_amount(worst.margin)} {ALL_RULES[rule].unit} ({worst.place})"
+        f"{ALL_RULES[rule].title}, {_amount(worst.margin)} {ALL_RULES[rule].unit} ({worst.place})"
         for rule, worst in worst_margins(study.outcomes).items()
         if 0 <= worst.margin < ALL_RULES[rule].thin
     ]

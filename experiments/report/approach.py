@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from experiments.evaluation.outcomes import KEPT_TRACKS
 from experiments.evaluation.study import Study
 from experiments.evaluation.verdict import Verdict, judge
 from experiments.report import tables
@@ -58,7 +59,7 @@ def _sections(study: Study, verdict: Verdict) -> Iterator[Section]:
             yield Section("Notes on the procedure", [Bullets(notes)])
         yield Section("Limits applied", list(_limits(study, procedure)), folded=True)
     if outcomes:
-        yield Section("Each flight", [tables.flights(outcomes)], folded=True)
+        yield Section("Each flight", [tables.flights(outcomes[:KEPT_TRACKS])], folded=True)
 
 
 def _conditions(study: Study) -> Iterator[Block]:
@@ -90,7 +91,8 @@ def _conditions(study: Study) -> Iterator[Block]:
 
 def _flown(study: Study, procedure: Procedure, plots: Plots) -> Iterator[Section]:
     tracks, runway = [each.track for each in study.outcomes if each.track], procedure.runway
-    yield Section("Each leg", [tables.legs(procedure, tracks)])
+    some = [f"From here on, the first {len(tracks)} flights are shown."] * (len(tracks) < len(study.outcomes))
+    yield Section("Each leg", [*some, tables.legs(procedure, tracks)])
     yield Section("Each fix", [tables.fixes(procedure, tracks)])
     traces: list[Block] = [plots.cross_track(), plots.speed(), plots.bank(), plots.fuel()]
     if len(tracks) > MOST_TRACKS:
@@ -103,7 +105,7 @@ def _flown(study: Study, procedure: Procedure, plots: Plots) -> Iterator[Section
 
 def _examples(study: Study) -> Iterator[Section]:
     """Random procedures share no chart, so a few are drawn, those with a fault first."""
-    for each in sorted(study.outcomes, key=lambda each: each.faultless)[:_EXAMPLES]:
+    for each in sorted(study.outcomes[:KEPT_TRACKS], key=lambda each: each.faultless)[:_EXAMPLES]:
         plots = Plots(each.procedure, [each])
         yield Section(f"Example: seed {each.seed}", [plots.plan(), plots.profile(), plots.cross_track(), plots.speed()])
 
@@ -119,7 +121,7 @@ def _checks(study: Study) -> Iterator[Section]:
 
 
 def _limits(study: Study, procedure: Procedure) -> Iterator[Block]:
-    yield "To change a limit, give its name to rnp-evaluate, as in limits.bank_deg=25. The RNP is each leg's own."
+    yield "To change a limit, give its name to rnp-evaluate, as in +limits.bank_deg=25. The RNP is each leg's own."
     yield tables.settings("limits", procedure.limits, "In flight. The gate and the vertical path need a runway.")
     if study.findings:
         yield tables.settings("checks", study.check_limits, "For the checks without flying.")

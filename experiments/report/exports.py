@@ -41,11 +41,12 @@ def write_flights(folder: Path, outcomes: Sequence[Outcome], procedure: Procedur
     columns = list(dict.fromkeys(column for row in rows for column in row if not column.startswith("margin_")))
     columns = (columns or ["seed"]) + [_margin_column(rule) for rule in worst_margins(outcomes)]
     write_csv(folder / "flights.csv", columns, (map(row.get, columns) for row in rows))
-    samples = ((each.seed, *row) for each in outcomes for row in _samples(each, *TRACK_COLUMNS))
+    tracked = [each for each in outcomes if each.track]
+    samples = ((each.seed, *row) for each in tracked for row in _samples(each, *TRACK_COLUMNS))
     write_csv(folder / "tracks.csv", ("seed", *TRACK_COLUMNS), samples)
-    ElementTree(_kml(outcomes, procedure)).write(folder / "flights.kml", encoding="utf-8", xml_declaration=True)
+    ElementTree(_kml(tracked, procedure)).write(folder / "flights.kml", encoding="utf-8", xml_declaration=True)
     with (folder / "flights.acmi").open("w", encoding="utf-8") as file:
-        file.writelines(line + "\n" for line in _acmi(outcomes, procedure))
+        file.writelines(line + "\n" for line in _acmi(tracked, procedure))
 
 
 def _csv_cell(value: Any) -> Any:
@@ -73,8 +74,7 @@ def _flight_row(outcome: Outcome) -> dict[str, Any]:
 
 def _samples(outcome: Outcome, *columns: str) -> list[list[float]]:
     """One a second, and the last."""
-    if outcome.track is None:
-        return []
+    assert outcome.track is not None
     table = np.column_stack([outcome.track[name] for name in columns])
     return np.vstack([table[:-1:PILOT_HZ], table[-1]]).tolist()
 

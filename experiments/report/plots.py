@@ -37,7 +37,9 @@ class Plots:
 
     def __init__(self, procedure: Procedure, outcomes: Sequence[Outcome]) -> None:
         self._procedure, self._path = procedure, Path(procedure)
-        self._outcomes = sorted(outcomes, key=lambda each: each.faultless)[:MOST_TRACKS]
+        self._outcomes = sorted((each for each in outcomes if each.track), key=lambda each: each.faultless)[
+            :MOST_TRACKS
+        ]
 
     def plan(self, obstacles: Sequence[Obstacle] = ()) -> Picture:
         axes = new_figure(4.8).subplots()
