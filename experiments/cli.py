@@ -192,6 +192,10 @@ def _checked(hydra: Hydra, name: str, arguments: list[str]) -> list[str]:
         if key.startswith(("hydra.", "hydra/")):
             continue
         require_keys("key", [key.split(".")[0]], keys)
+        if override.is_delete():
+            raise InputError(f"{key} cannot be removed; set it with {key}=VALUE")
+        if key in groups and not override.is_sweep_override():
+            require_keys(key, [override.get_value_element_as_str()], hydra.config_loader.get_group_options(key))
         if "." not in key:
             lines[index] = line.lstrip("+")
         elif line.startswith("+"):
@@ -200,8 +204,8 @@ def _checked(hydra: Hydra, name: str, arguments: list[str]) -> list[str]:
             parent, _, leaf = key.rpartition(".")
             siblings = OmegaConf.select(hydra.compose_config(name, choices, RunMode.RUN), parent)
             if isinstance(siblings, DictConfig) and leaf not in siblings.keys():  # noqa: SIM118 (null counts)
-                known = "".join(f"{parent}.{sibling!s}, " for sibling in siblings)
-                raise InputError(f"unknown key {key!r}; choose from {known}or add one with +{key}=")
+                known = ", ".join(f"{parent}.{sibling!s}" for sibling in siblings)
+                raise InputError(f"unknown key {key!r}; {known and f'choose from {known}, or '}add it with +{key}=")
     return lines
 
 
@@ -307,7 +311,8 @@ def _sweep(hydra: Hydra, name: str, job: Job, overrides: list[str]) -> None:
     ]
     folder.mkdir(parents=True, exist_ok=True)
     write_table(rows, folder / "sweep.csv")
-    print_table([{**row, "error": "failed"} if "error" in row else row for row in rows], str(folder / "sweep.csv"))
+    print_table([{**row, "error": "failed"} if "error" in row else row for row in rows])
+    console.print(f"Saved as {folder / 'sweep.csv'}", soft_wrap=True)
     failures = [
         f"error: job {row['job']} ({' '.join(f'{key}={row[key]}' for key in swept)}): {row['error']}"
         for row in rows

@@ -18,6 +18,7 @@ from experiments.training.plan import Plan
 from rnp_envs.errors import InputError
 
 CHANGEABLE = ("steps", "minutes", "episodes", "device", "checkpoint_s")  # when a run resumes
+HEADLINE = ["episodes", "success_rate", "fuel_lb_mean"]  # in a sweep's table
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -64,7 +65,7 @@ def train(config: DictConfig, folder: Path) -> cli.Row:
         cli.console.print(f"Testing the best checkpoint, from step {best.about['steps']:,}")
         with _on_signals(stop):
             metrics = assess_policy(best, plan.airspace.env_id, plan.airspace.kwargs, folder, plan.episodes)
-    results = {key: metrics[key] for key in ("episodes", "success_rate", "fuel_lb_mean") if key in metrics}
+    results = {key: metrics[key] for key in HEADLINE if key in metrics}
     return {"steps": trainer.steps, "seconds": round(trainer.history.seconds), **results}
 
 

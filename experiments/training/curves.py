@@ -1,7 +1,7 @@
 """The figures of a flight that a run plots, and the wrapper that notes them in training."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
@@ -54,9 +54,9 @@ class Logbook(gym.Wrapper[Any, Any, Any, Any]):
         super().__init__(env)
         self._entries, self._return = entries, 0.0
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         outcome = _, reward, terminated, truncated, _ = self.env.step(action)
-        self._return += reward
+        self._return += float(reward)
         if terminated or truncated:
             self._entries.append(flight_figures(self.env.flight(), self._return))
             self._return = 0.0

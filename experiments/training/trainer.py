@@ -61,7 +61,7 @@ class Trainer:
         began_s, saved_s = time.monotonic() - history.seconds, history.seconds
         # The purge hides the points that a killed run logged after its last checkpoint.
         with SummaryWriter(str(self.folder), purge_step=self.steps + 1) as board, cli.progress() as bar:
-            task = bar.add_task("Training", total=100, completed=100 * self.spent)
+            task = bar.add_task("Training", total=100, completed=int(100 * self.spent))
             while self.spent < 1:
                 before = self.spent
                 self._learn_a_round()

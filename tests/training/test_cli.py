@@ -27,6 +27,8 @@ def files():
     [
         ("+rout=2", ["'rout'", "route, seed"]),
         ("task=pilot", ["'pilot'", "multitask"]),
+        ("algo=null", ["'null'", "discrete_sac"]),
+        ("~seed", ["seed=VALUE"]),
         ("+route=7", ["'7'", "1-landing"]),
         ("wind=sever", ["'sever'", "severe"]),
         ("wind={speed:20}", ["'speed'", "speed_kt"]),
