@@ -51,6 +51,9 @@ class Sortie:
     autoland: Policy | None = None
     keep_track: bool = True
 
+    def make_env(self) -> gym.Env[Any, Any]:
+        return gym.make(self.env_id, disable_env_checker=True, **self.env_kwargs)
+
 
 class Worst(NamedTuple):
     """A rule's least margin in a flight, and where that was."""
@@ -96,7 +99,7 @@ class Outcome:
 
 
 def fly_sortie(sortie: Sortie) -> Outcome:
-    env = gym.make(sortie.env_id, disable_env_checker=True, **sortie.env_kwargs)
+    env = sortie.make_env()
     if sortie.autoland is None:
         (flight, episode_return), landing = fly(sortie.policy, env, sortie.seed, sortie.options), None
     else:

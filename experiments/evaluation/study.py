@@ -12,6 +12,7 @@ from experiments.evaluation.outcomes import KEPT_TRACKS, Outcome, Sortie, fly_so
 from experiments.evaluation.statistics import fuel_ratio, summarise_flights
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB
+from rnp_envs.policy import Policy
 from rnp_envs.procedures.checks import check_procedure
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding
 from rnp_envs.procedures.obstacle_file import Obstacle
@@ -29,7 +30,8 @@ class Study:
     Attributes:
         procedure: None where each flight had a random one.
         baselines: The classical planners' flights, over the same pilot and seeds.
-        second_opinions: Where all of those failed, the continuous-descent planner's flights over another pilot.
+        second_opinions: Where all of those failed, the continuous-descent planner's flights without what they share:
+            over the bundled pilot and then the PID one, and without the autoland.
         unstarted: For each seed whose flight could not begin, the reason.
         bound_lb: The least fuel in calm air, at the lightest weight flown, to the end of the approach.
     """
@@ -82,7 +84,7 @@ def study_procedure(
     route, options = {"route": procedure or "random"}, conditions.reset_options(procedure)
     autoland = rnp_policies.load("autoland") if procedure is None or procedure.runway else None
 
-    def sorties(crew: Crew, seeds: Sequence[int], tracks: int = 0) -> list[Sortie]:
+    def sorties(crew: Crew, seeds: Sequence[int], autoland: Policy | None, tracks: int = 0) -> list[Sortie]:
         env_kwargs = crew.env_kwargs | route
         return [
             Sortie(crew.policy, crew.env_id, env_kwargs, seed, options[seed], autoland, index < tracks)
@@ -90,10 +92,10 @@ def study_procedure(
         ]
 
     seeds, others = list(options), [name for name in baselines if name != crew.name.lower()]
-    orders = sorties(crew, seeds, KEPT_TRACKS if keep_tracks else 0)
+    orders = sorties(crew, seeds, autoland, KEPT_TRACKS if keep_tracks else 0)
     for name in others:
         shared = {key: value for key, value in crew.env_kwargs.items() if key != "observation"}
-        orders += sorties(Crew(name, rnp_policies.load(name), APPROACH, shared), seeds)
+        orders += sorties(Crew(name, rnp_policies.load(name), APPROACH, shared), seeds, autoland)
     results = on_all_cores(_attempt, orders, jobs)
     own, *flown = (_started(results[start : start + len(seeds)]) for start in range(0, len(results), len(seeds)))
     study = Study(
@@ -103,9 +105,10 @@ def study_procedure(
         {name: flown[others.index(name)] if name in others else own for name in baselines},
         unstarted={seed: result for seed, result in zip(seeds, results, strict=False) if isinstance(result, str)},
     )
-    if baselines and (doubtful := sorted(study.flown_by_none())):
-        witness = load_crew(BASELINES[0], "pid" if crew.pilot_name in (None, "pilot") else "pilot")
-        study = replace(study, second_opinions=_started(on_all_cores(_attempt, sorties(witness, doubtful), jobs)))
+    for pilot in ("pilot", "pid") if baselines else ():
+        orders = sorties(load_crew(BASELINES[0], pilot), sorted(study.flown_by_none()), autoland=None)
+        opinions = [*study.second_opinions, *_started(on_all_cores(_attempt, orders, jobs))]
+        study = replace(study, second_opinions=opinions)
     if procedure is None:
         return study
     return replace(
@@ -136,8 +139,12 @@ def _attempt(sortie: Sortie) -> Outcome | str:
     """A flight that cannot begin, as where the A320 does not trim at the first fix, gives the reason."""
     try:
         return fly_sortie(sortie)
-    except InputError as error:
-        return str(error)
+    except InputError:
+        try:
+            sortie.make_env().reset(seed=sortie.seed, options=sortie.options)
+        except InputError as refusal:
+            return str(refusal)
+        raise  # it began, so the procedure is not to blame
 
 
 def _started(results: Sequence[Outcome | str]) -> list[Outcome]:

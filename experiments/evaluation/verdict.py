@@ -51,10 +51,10 @@ def judge(study: Study) -> Verdict:
 
     if by_none := study.flown_by_none():
         classical = [each for each in study.baselines.get(BASELINES[0], outcomes) if each.seed in by_none]
-        causes = [f"The classical planners fail too, over two different pilots, in {len(by_none)} of {total} flights."]
+        causes = ["The classical planners fail there too, over the learned pilot and the PID one."]
         causes += _causes(classical, "classical ")
         causes += _causes([each for each in faulty if each.seed not in by_none], "other ")
-        scope = "" if len(by_none) == total else " in every condition"
+        scope = "" if len(by_none) == total else f" in {len(by_none)} of {total} conditions"
         return Verdict("procedure_fault", f"Not flyable{scope}: a fault of the procedure", causes, cautions)
     headline = f"{len(faulty)} of {total} flights failed: a fault of the controller"
     return Verdict("controller_fault", headline, [*_causes(faulty), *_culprits(study, faulty)], cautions)
@@ -82,8 +82,9 @@ def _culprits(study: Study, faulty: Sequence[Outcome]) -> Iterator[str]:
     by_baseline = seeds & {each.seed for own in study.baselines.values() for each in own if each.compliant}
     if by_baseline:
         yield f"A classical planner is compliant in {len(by_baseline)} of these flights, so the procedure is flyable."
-    if by_other_pilot := seeds - by_baseline:
-        yield f"The pilot is at fault in {len(by_other_pilot)} of them: over another, a classical planner is compliant."
+    if others := seeds - by_baseline:
+        suspect = "pilot or the autoland" if any(each.landing for each in faulty) else "pilot"
+        yield f"In {len(others)} of them the {suspect} is at fault: without it, a classical planner is compliant."
     if landings := sum(each.compliant for each in faulty):
         yield f"In {landings} of them the approach was compliant, and only the autoland's landing failed."
 

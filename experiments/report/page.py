@@ -21,7 +21,6 @@ from rnp_envs.envs.rendering import printable
 Tone = Literal["good", "caution", "bad", "plain"]
 
 _TERMINAL_STYLES = {"good": "green", "caution": "yellow", "bad": "bold red", "plain": ""}
-_SVG_SETTINGS = {"svg.hashsalt": "report", "path.simplify_threshold": 0.3}  # the same bytes each time, and few
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def picture(figure: Figure, caption: str) -> Picture:
     for text in set(figure.findobj(Text)) - powers:
         text.set_parse_math(False)
     svg = io.BytesIO()
-    with matplotlib.rc_context(_SVG_SETTINGS):
+    with matplotlib.rc_context({"svg.hashsalt": "report"}):  # the same bytes each time
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return Picture("data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode(), caption)
 
@@ -114,8 +113,9 @@ def print_blocks(*blocks: str | Table | Banner) -> None:
                 table.add_row(*map(_styled, row))
             console.print(table)
         elif isinstance(block, Banner):
-            for line in (Cell(block.headline, block.tone), *(f"  {line}" for line in block.lines)):
-                console.print(_styled(line), soft_wrap=True)
+            console.print(_styled(Cell(block.headline, block.tone)), soft_wrap=True)
+            for line in block.lines:
+                console.print(_styled(f"  {line}"), soft_wrap=True)
         else:
             console.print(_styled(block), soft_wrap=True)
 

@@ -1,9 +1,11 @@
 """The pictures of flights along a procedure."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from experiments.evaluation.outcomes import Outcome
@@ -24,8 +26,7 @@ MOST_TRACKS = 50
 
 def finish(axes: Axes, caption: str) -> Picture:
     """Give a plot the report's look, with its legend underneath."""
-    figure = axes.get_figure(root=True)
-    assert figure is not None
+    figure = cast(Figure, axes.figure)
     axes.spines[["top", "right"]].set_visible(False)
     if axes.get_legend_handles_labels()[0]:
         figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
@@ -47,13 +48,22 @@ class Plots:
         self._draw_tracks(axes, lambda flight: rendering.plan_nm(self._path, flight))
         if obstacles:
             points_nm = np.array([self._path.chart.point(each.lat_deg, each.lon_deg) for each in obstacles]) / M_PER_NM
-            axes.plot(*points_nm.T, ls="", marker="^", color=LIMIT, zorder=4, label="Controlling obstacle")
+            axes.plot(*points_nm.T, ls="", marker="^", color=INK, ms=5, zorder=4, label="Controlling obstacle (ft)")
+            for obstacle, point_nm in zip(obstacles, points_nm, strict=True):
+                rendering.write_label(
+                    axes, f"{obstacle.top_ft:,.0f}", tuple(point_nm), (5, -6), ha="left", style="italic"
+                )
         return finish(axes, "Plan view with the protection area. North is up.")
 
     def profile(self) -> Picture:
         axes = new_figure(4.8).subplots()
         rendering.draw_profile(axes, self._procedure, self._path)
         self._draw_along(axes, lambda flight: flight["altitude_ft"])
+        for index in rendering.labelled_fixes(self._procedure):
+            fix, at_nm = self._procedure.fixes[index], float(to_go_nm(self._path, self._path.fix_along_m[index]))
+            for bound_ft in dict.fromkeys((fix.min_altitude_ft, fix.max_altitude_ft)):
+                if bound_ft is not None:
+                    rendering.write_label(axes, f"{bound_ft:,.0f}", (at_nm, bound_ft), (5, 9), ha="left", color=LIMIT)
         return finish(axes, "Profile: altitude above sea level, against the constraints.")
 
     def speed(self) -> Picture:
@@ -127,7 +137,7 @@ class Plots:
         self._draw_tracks(axes, lambda flight: (to_go_nm(self._path, flight["along_m"]), read(flight)))
 
     def _draw_tracks(self, axes: Axes, read: Callable[[Flight], tuple[Series, Series]]) -> None:
-        for faultless, colour, label in ((True, FLOWN, "Within the rules"), (False, FAULTY, "With a fault")):
+        for faultless, colour, label in ((True, FLOWN, "Flights"), (False, FAULTY, "Flights with a fault")):
             tracks = [each.track for each in self._outcomes if each.track and each.faultless == faultless]
             for index, track in enumerate(tracks):
                 alpha = max(0.45, 1 / len(tracks))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from experiments.evaluation.outcomes import ALL_RULES, Outcome
 from experiments.evaluation.statistics import fuel_ratio, summarise_flights, worst_margins
@@ -16,7 +17,7 @@ from rnp_envs.procedures.obstacles import Clearance
 from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Procedure
 
-_VERDICT_TONES: dict[Verdict, Tone] = {"fail": "bad", "caution": "caution", "not assessed": "plain", "pass": "good"}
+_VERDICT_TONES: dict[Verdict, Tone] = {"fail": "bad", "caution": "caution", "not assessed": "plain", "pass": "plain"}
 _DIGITS = {"%": 2, "m/s": 2, "deg": 1, "kt": 1, "ft/s": 1}
 _ALTITUDE_RULES = ("vertical_path", "segment_altitude", "min_altitude", "max_altitude")
 _SPEED_RULES = ("min_airspeed", "max_airspeed", "fix_speed", "gate_speed")
@@ -26,48 +27,53 @@ def planners(study: Study) -> Table:
     """Success and fuel, beside the classical planners and the bound."""
     others = {name: flights for name, flights in study.baselines.items() if flights is not study.outcomes}
     lands = any(each.landing for each in study.outcomes)
-    rows = []
-    for name, flights in [(study.crew.name, study.outcomes), *others.items()]:
-        summary, ratio = summarise_flights(flights), fuel_ratio(study.outcomes, flights)
-        low, high = summary["success_interval"]
-        end = (number(summary["end_altitude_ft_mean"], 0, "ft"), number(summary["end_airspeed_fps_mean"], 0, "ft/s"))
-        rows.append(
-            {
-                "Flown by": name,
-                "Compliant (95% interval)": f"{summary['successes']}/{summary['episodes']} ({low:.0%}-{high:.0%})",
-                "Safe landings": f"{summary['safe_landings']}/{summary['landings']}",
-                "Fuel": number(summary["fuel_lb_mean"], 1, "lb"),
-                "Relative fuel": f"{1 / ratio:.0%}" if ratio else "-",
-                "Mean end state": ", ".join(end) if summary["successes"] else "-",
-            }
-        )
-    caption = "Landings, fuel and the end state count compliant flights only. "
-    if others:
-        caption += "All fly the same seeds; relative fuel is against the first row, where both were compliant. "
-    if study.bound_lb is not None:
-        rows.append({"Flown by": "lower bound", "Fuel": number(study.bound_lb, 1, "lb")})
-        caption += "The bound is a point mass in calm air, at the lightest weight" + ", down to 200 ft" * lands + ". "
+    columns = {"this run" if study.crew.folder else study.crew.name: study.outcomes, **others}
+    figures = {name: _figures(flights, study.outcomes) for name, flights in columns.items()}
     hidden = {"Safe landings": not lands, "Relative fuel": not others}
-    columns = [column for column in rows[0] if not hidden.get(column)]
+    titles = [title for title in next(iter(figures.values())) if not hidden.get(title)]
+
+    caption = "Below the interval, only compliant flights count. "
+    if others:
+        caption += "All fly the same seeds; relative fuel is against the first column, where both were compliant. "
+    if study.bound_lb is not None:
+        figures["lower bound"] = {"Fuel": number(study.bound_lb, 1, "lb")}
+        caption += "The bound is a point mass in calm air, at the lightest weight" + ", down to 200 ft" * lands + ". "
     caption += "This A320 burns about 1.7 times what a real one does, so trust ratios rather than pounds."
-    return Table(columns, [[row.get(column, "-") for column in columns] for row in rows], caption)
+    rows = [[title, *(column.get(title, "") for column in figures.values())] for title in titles]
+    return Table(["Flown by", *figures], rows, caption)
+
+
+def _figures(flights: Sequence[Outcome], reference: Sequence[Outcome]) -> dict[str, str]:
+    summary, ratio = summarise_flights(flights), fuel_ratio(flights, reference)
+    return {
+        "Compliant": f"{summary['successes']} of {summary['episodes']}",
+        "95% interval": "{:.0%} to {:.0%}".format(*summary["success_interval"]),
+        "Safe landings": f"{summary['safe_landings']} of {summary['landings']}",
+        "Fuel": number(summary["fuel_lb_mean"], 1, "lb"),
+        "Relative fuel": "-" if ratio is None else f"{ratio:.0%}",
+        "End altitude": number(summary["end_altitude_ft_mean"], 0, "ft"),
+        "End airspeed": number(summary["end_airspeed_fps_mean"], 0, "ft/s"),
+    }
 
 
 def margins(outcomes: Sequence[Outcome]) -> Table:
     rows = []
     for rule, worst in worst_margins(outcomes).items():
-        broken = sum(rule in each.violations for each in outcomes)
-        place = Cell(worst.place, note=f"{worst.to_go_nm:.1f} NM to go, seed {worst.seed}")
-        rows.append((ALL_RULES[rule].title, _margin(rule, worst.margin), place, f"{broken} of {len(outcomes)}"))
-    caption = "A margin is the room left to the limit: amber is thin, and a negative one is a breach."
-    return Table(("Rule", "Least margin", "Where", "Broken in"), rows, caption)
+        broken, margin = sum(rule in each.violations for each in outcomes), _margin(rule, worst.margin)
+        to_go = f" at {number(worst.to_go_nm, 1, 'NM')}" if worst.to_go_nm else ""
+        place = Cell(worst.place + to_go, note="" if margin.tone == "plain" else f"seed {worst.seed}")
+        share = f", broken in {broken} of {len(outcomes)}" if broken else ""
+        rows.append((ALL_RULES[rule].title, Cell(margin.text + share, margin.tone), place))
+    caption = "A margin is the room left to the limit: amber is thin, and red is a breach. Distances are to go."
+    return Table(("Rule", "Least margin", "Where"), rows, caption)
 
 
 def legs(procedure: Procedure, tracks: Sequence[Flight]) -> Table:
     """Every sample of every flight, leg by leg, to the end of the approach."""
     judged = _pooled(tracks, lambda track: np.isfinite(track.margins["rnp"]))
     leg_of = _pooled(tracks, lambda track: track["leg"])
-    to_go_nm = (Path(procedure).length_m - _pooled(tracks, lambda track: track["along_m"])) / M_PER_NM
+    path = Path(procedure)
+    to_go_nm = (path.length_m - _pooled(tracks, lambda track: track["along_m"])) / M_PER_NM
     off_nm = np.abs(_pooled(tracks, lambda track: track["cross_track_m"])) / M_PER_NM
     sink_fpm = -60 * _pooled(tracks, lambda track: track["climb_fps"])
     rules = {rule: _pooled_margins(tracks, rule) for rule in (*_ALTITUDE_RULES, *_SPEED_RULES, "bank", "gate_sink")}
@@ -75,7 +81,7 @@ def legs(procedure: Procedure, tracks: Sequence[Flight]) -> Table:
     def where(sample: int) -> str:
         return f"at {max(to_go_nm[sample], 0):.1f} NM"
 
-    def least(on_leg: Series, *names: str) -> Cell:
+    def least(on_leg: NDArray[np.intp], *names: str) -> Cell:
         """Of several rules, the one with the least room for its unit."""
         found = [(rule, on_leg[np.nanargmin(rules[rule][on_leg])]) for rule in names if _any(rules[rule][on_leg])]
         if not found:
@@ -85,7 +91,8 @@ def legs(procedure: Procedure, tracks: Sequence[Flight]) -> Table:
 
     rows: list[list[str | Cell]] = []
     for index, leg in enumerate(procedure.legs):
-        about = f"{leg.segment}{', arc' * bool(leg.arc)}, RNP {leg.rnp_nm:g}"
+        length = number(path.legs[index].length_m / M_PER_NM, 1, "NM")
+        about = f"{leg.segment}, {length}{' arc' * bool(leg.arc)}, RNP\N{NO-BREAK SPACE}{leg.rnp_nm:g}"
         name, on_leg = Cell(procedure.leg_name(index), note=about), np.flatnonzero((leg_of == index) & judged)
         if not on_leg.size:
             rows.append([name, "not flown", *["-"] * 6])
@@ -153,16 +160,19 @@ def findings(checks: Iterable[Finding]) -> Table:
     rows = [
         (
             Cell(each.where, note=each.check),
-            Cell(each.verdict, _VERDICT_TONES[each.verdict]),
-            Cell(each.reason, note="" if each.limit is None else f"Limit: {round(each.limit, 2):,g} {each.unit}"),
+            Cell(
+                f"{each.verdict.capitalize()}. {each.reason}",
+                _VERDICT_TONES[each.verdict],
+                "" if each.limit is None else f"Limit: {round(each.limit, 2 * (each.limit < 10)):,g} {each.unit}",
+            ),
         )
         for each in sorted(checks, key=lambda each: list(_VERDICT_TONES).index(each.verdict))
     ]
-    return Table(("Check", "Result", "Reason"), rows)
+    return Table(("Check", "Result"), rows)
 
 
 def obstacles(clearances: Sequence[Clearance]) -> Table:
-    rows = [
+    rows: list[Sequence[str | Cell]] = [
         (
             Cell(each.segment, note=each.leg),
             Cell(each.obstacle.name, note=f"{'primary' if each.in_primary_area else 'secondary'} area"),
@@ -204,6 +214,8 @@ def span(values: Iterable[float], unit: str, digits: int = 0) -> str:
 
 def _margin(rule: str, margin: float, note: str = "") -> Cell:
     _, unit, thin = ALL_RULES[rule]
+    if not thin and not margin:  # a rule with no room to spare, like the gear being down
+        return Cell("met", note=note)
     tone: Tone = "bad" if margin < 0 else "caution" if margin < thin else "plain"
     return Cell(number(margin, _DIGITS.get(unit, int(abs(margin) < 10)), unit), tone, note)
 

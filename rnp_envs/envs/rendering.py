@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from rnp_envs.envs.approach_base import ApproachBase
@@ -35,7 +36,8 @@ def printable(text: str) -> str:
 
 def write_label(axes: Axes, text: str, at: tuple[float, float], offset_pt: tuple[float, float], **style: Any) -> None:
     """Users' text at a point, never read as mathtext."""
-    style = {"fontsize": 8, "color": INK, "ha": "center", "va": "center", "zorder": 6} | style
+    halo = [withStroke(linewidth=2, foreground="white")]
+    style = {"fontsize": 8, "color": INK, "ha": "center", "va": "center", "zorder": 6, "path_effects": halo, **style}
     axes.annotate(printable(text)[:24], at, offset_pt, textcoords="offset points", parse_math=False, **style)
 
 
@@ -59,7 +61,7 @@ def draw_plan(axes: Axes, procedure: Procedure, path: Path) -> None:
     axes.plot(*np.transpose(legs) / M_PER_NM, color=INK, lw=0.8, ls="--", zorder=3, label="Legs")
     fixes_nm = np.array([path.chart.point(fix.lat_deg, fix.lon_deg) for fix in procedure.fixes]) / M_PER_NM
     axes.plot(*fixes_nm.T, ls="", marker=(4, 1, 0), ms=10, color=INK, mfc="white", mew=0.9, zorder=5)
-    for index in _labelled(procedure):
+    for index in labelled_fixes(procedure):
         leg = path.legs[max(index - 1, 0)]
         course_rad = leg.course_rad(leg.length_m if index else 0.0)
         side = (-1 if leg.curvature_per_m > 0 else 1) if leg.curvature_per_m else (-1) ** index  # outside an arc
@@ -75,7 +77,7 @@ def draw_plan(axes: Axes, procedure: Procedure, path: Path) -> None:
 def draw_distance_axis(axes: Axes, procedure: Procedure, path: Path) -> None:
     """Distance to go, from left to right, with the fixes named above."""
     fixes_nm = to_go_nm(path, path.fix_along_m)
-    for index in _labelled(procedure):
+    for index in labelled_fixes(procedure):
         axes.axvline(fixes_nm[index], color="#c8d0d8", lw=0.6, zorder=0.5)
         name, at = procedure.fixes[index].name, (fixes_nm[index], 1.0)
         write_label(axes, name, at, (0, 3), xycoords=("data", "axes fraction"), va="bottom", rotation=90)
@@ -112,7 +114,7 @@ def draw_profile(axes: Axes, procedure: Procedure, path: Path) -> None:
     axes.set_ylabel("Altitude (ft)")
 
 
-def _labelled(procedure: Procedure) -> list[int]:
+def labelled_fixes(procedure: Procedure) -> list[int]:
     return sorted(set(np.linspace(0, len(procedure.legs), _MOST_LABELS).round().astype(int).tolist()))
 
 

@@ -1,0 +1,143 @@
+import csv
+import json
+import pickle
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import rnp_policies
+from experiments.evaluate import main
+from experiments.evaluation.assess import assess_policy
+from experiments.evaluation.crew import default_planner, load_crew
+from rnp_envs import load_procedure, save_procedure
+from rnp_envs.policy import FrozenPolicy
+from rnp_policies.classical.pid_pilot import PidPilot
+
+CLASSICAL = "policy=continuous-descent"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def constant_policy(env_id, biases, **about):
+    names = gym.make(env_id).unwrapped.layout.names
+    layer = (np.zeros((len(biases), len(names)), np.float32), np.array(biases, np.float32))
+    return FrozenPolicy((layer,), "argmax" if env_id == "RNP/Approach-v0" else "tanh", names, about)
+
+
+def planner_run(**about):
+    """A run whose planner always holds."""
+    Path("run").mkdir()
+    constant_policy("RNP/Approach-v0", [0, 0, 0, 0, 0, 0, 1], **about).save(Path("run/policy.npz"))
+    return Path("run")
+
+
+def read_metrics(folder="out"):
+    return json.loads((Path(folder) / "metrics.json").read_text(), parse_constant=pytest.fail)
+
+
+def evaluate(*overrides):
+    main([*overrides, "hydra.run.dir=out"])
+    return read_metrics()
+
+
+def test_the_metrics_agree_with_the_flights_and_stay_above_the_bound(capsys):
+    metrics = evaluate("+route=2", "wind=severe", "episodes=3", CLASSICAL, "+limits.bank_deg=40", "save_route=my.yaml")
+    with Path("out/flights.csv").open() as file:
+        flights = list(csv.DictReader(file))
+    assert [int(row["seed"]) for row in flights] == [2_000_000_000 + index for index in range(3)]
+    assert metrics["fuel_lb_mean"] == pytest.approx(np.mean([float(row["fuel_lb"]) for row in flights]))
+    assert metrics["fuel_bound_lb"] < metrics["fuel_lb_mean"]
+    assert metrics["baselines"]["level"]["episodes"] == 3
+
+    tracks = np.genfromtxt("out/tracks.csv", delimiter=",", names=True)
+    assert metrics["margins"]["bank"]["margin"] == pytest.approx(40 - np.abs(tracks["bank_deg"]).max(), abs=1)
+    assert load_procedure("my.yaml").limits.bank_deg == 40
+    assert "Flyable" in capsys.readouterr().out
+
+
+def test_a_run_brings_its_route_wind_and_pilot_and_none_of_its_code_runs():
+    class Payload:
+        def __reduce__(self):
+            return Path.touch, (Path("executed").resolve(),)
+
+    run = planner_run(route="route.yaml", wind="moderate", pilot="pilot.npz")
+    save_procedure(load_procedure(2), run / "route.yaml")
+    constant_policy("RNP/MultiTask-v0", [1, 1, 0, 0]).save(run / "pilot.npz")
+    (run / "model.zip").write_bytes(pickle.dumps(Payload()))
+    (run / ".hydra").mkdir()
+    (run / ".hydra/config.yaml").write_text("a: !!python/object/apply:os.mkdir [executed]\n")
+
+    metrics = evaluate("policy=run", "episodes=1")
+    assert (metrics["procedure"], metrics["end_reasons"]) == ("Route 2", {"lost_control": 1})
+    assert ",30,paper," in Path("out/flights.csv").read_text()
+    assert not Path("executed").exists()
+
+
+def test_the_pilot_can_be_swapped():
+    run = planner_run(pilot="pid", route="/etc/elsewhere.yaml")
+    assert isinstance(load_crew(run).env_kwargs["pilot"], PidPilot)
+    assert isinstance(load_crew(run, "pilot").env_kwargs["pilot"], FrozenPolicy)
+    assert load_crew(run).own_route() is None
+
+
+def test_each_route_has_its_bundled_planner():
+    routes = (None, 1, "2", "kchs-h33z")
+    assert list(map(default_planner, routes)) == ["planner-route1", "planner-route1", "planner-route2", "planner"]
+
+
+def test_a_pilot_gets_its_step_tests():
+    metrics = evaluate("policy=pid", "episodes=2", "whole_envelope=true")
+    assert (metrics["episodes"], metrics["whole_envelope"]) == (6, True)
+    assert metrics["manoeuvres"]["descent_sink_fps"]["value"] == pytest.approx(30, abs=1)
+    assert metrics["manoeuvres"]["turn_deg"]["value"] == pytest.approx(40, abs=1)
+
+
+def test_a_flat_run_is_flown_beside_the_classical_planners():
+    constant_policy("RNP/FlatApproach-v0", [1, 1, 0, 0], route="1").save(Path("flat.npz"))
+    metrics = evaluate("policy=flat.npz", "episodes=1")
+    assert (metrics["success_rate"], metrics["baselines"]["continuous-descent"]["success_rate"]) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["policy=nobody"], "unknown policy 'nobody'"),
+        (["policy=autoland"], "neither a planner nor a pilot"),
+        (["policy=odd.npz"], "does not fit RNP/Approach-v0: it takes"),
+        (["policy=run"], "pilot that this policy was trained with is missing"),
+        ([CLASSICAL, "pilot=level"], "not a pilot"),
+        (["policy=pid", "+route=1"], "route= does not apply"),
+        ([CLASSICAL, "episodes=0"], "episodes must be"),
+        ([CLASSICAL, "wind=gale"], "unknown wind"),
+        ([CLASSICAL, "weight_lb=5"], "weight_lb must be"),
+        ([CLASSICAL, "+limits.bank=25"], "choose from bank_deg"),
+        ([CLASSICAL, "+checks.bank_deg=steep"], "checks.bank_deg must be a number"),
+        ([CLASSICAL, "obstacles=missing.dat"], "missing.dat"),
+        ([CLASSICAL, "save_route=odd.npz"], "already exists"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(overrides, message):
+    planner = FrozenPolicy.load(planner_run(pilot="pilot.npz"))
+    FrozenPolicy(planner.layers, "argmax", ("mystery", *planner.features[1:])).save(Path("odd.npz"))
+    with pytest.raises(SystemExit, match=message) as refusal:
+        evaluate(*overrides)
+    assert "\n" not in str(refusal.value) and not Path("out").exists()
+
+
+@pytest.mark.parametrize("env_id", ["RNP/FlatApproach-v0", "RNP/Heading-v0"])
+def test_a_hopeless_policy_is_still_assessed(env_id):
+    metrics = assess_policy(constant_policy(env_id, [1, 1, 0, 0]), env_id, {}, Path("out"), 2)
+    assert metrics == read_metrics()
+    assert (metrics["episodes"], metrics["success_rate"], metrics.get("fuel_lb_mean")) == (2, 0, None)
+    assert Path("out/flights.csv").exists() and Path("out/report.html").exists()
+
+
+def test_random_procedures_are_assessed():
+    metrics = assess_policy(rnp_policies.load("level"), "RNP/Approach-v0", {"route": "random"}, Path("out"), 1)
+    assert (metrics["procedure"], metrics["episodes"]) == ("random", 1)
+    assert "Example: seed 2000000000" in Path("out/report.html").read_text()
