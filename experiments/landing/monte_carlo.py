@@ -30,6 +30,10 @@ def calm(runway: Runway, seed: int) -> Setup:
     return LandingEnv(runway, wind="none"), {}
 
 
+def severe(runway: Runway, seed: int) -> Setup:
+    return LandingEnv(runway, wind="severe"), {}
+
+
 def crosswind(runway: Runway, seed: int) -> Setup:
     """25 kt from either side, with the default head or tail wind."""
     return LandingEnv(runway), {"crosswind_kt": 25.0 if seed % 2 else -25.0}

@@ -91,4 +91,5 @@ def _recipe(given: dict[str, Any]) -> Recipe:
     if missing := [name for name in ("inputs", "hidden") if name not in given]:
         raise InputError(f"a network needs its {missing[0]}")
     lists = {name: given[name] for name in ("inputs", "hidden", "offsets_m") if name in given}
-    return Recipe(**given | {name: tuple(each) if isinstance(each, list) else (each,) for name, each in lists.items()})
+    given = given | {name: tuple(each) if isinstance(each, list) else (each,) for name, each in lists.items()}
+    return Recipe(**given)

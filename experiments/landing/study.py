@@ -25,7 +25,8 @@ _DEFAULT_CASE = "default winds"
 
 def run_study(settings: Settings, folder: Path) -> cli.Row:
     tables: dict[str, Rows] = {}
-    autoland, couplers, baselines = settings.policy, {}, {}
+    couplers: dict[str, Coupler] = {}
+    autoland, baselines = settings.policy, {}
     if autoland is None:
         designed, tables["designs"] = _design(settings)
         baselines = {name: Autoland(coupler) for name, coupler in designed.items()}
@@ -117,6 +118,7 @@ def _land(settings: Settings, autoland: Autoland, baselines: dict[str, Autoland]
         cases |= {
             "calm": (autoland, monte_carlo.calm),
             "25 kt crosswind": (autoland, monte_carlo.crosswind),
+            "severe turbulence": (autoland, monte_carlo.severe),
             "hand-over": (autoland, monte_carlo.hand_over),
         } | {f"{name} coupler": (each, monte_carlo.default_winds) for name, each in baselines.items()}
     flown = {}

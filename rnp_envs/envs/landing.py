@@ -68,8 +68,8 @@ class LandingEnv(FlightEnv):
 
     Ends: at the first contact with the ground, with "landed" if it is within `SAFE_LANDING` and on the main wheels,
     and otherwise with "landed_short", "landed_long", "landed_off_centre", "landed_hard", "landed_banked" or
-    "airframe_strike"; in the air, with "lost_control", "left_final" or "overflew". The last `info` has
-    `touchdown_distance_m`, `touchdown_offset_m` and `touchdown_sink_mps`, which are NaN without a touchdown.
+    "airframe_strike"; in the air, with "lost_control", "left_final" or "overflew", or truncated with "time_limit".
+    The last `info` has `touchdown_distance_m`, `touchdown_offset_m` and `touchdown_sink_mps`: NaN if it never landed.
 
     Args:
         runway: Any runway. The default is Saarbrücken's 09.

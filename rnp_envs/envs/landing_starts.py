@@ -18,6 +18,7 @@ SAARBRUECKEN_09 = Runway("RW09", 49.214210, 7.097039, elevation_ft=1022.0, headi
 MAX_HEADWIND_KT, MAX_TAILWIND_KT, MAX_CROSSWIND_KT = 25.0, 10.0, 15.0
 MIN_HEIGHT_FT, MAX_HEIGHT_FT = 100.0, 5000.0
 MAX_OFFSET_M, MAX_PATH_ERROR_M = 1000.0, 300.0  # beyond these an aircraft has left the final
+_LIGHTEST_LB = EMPTY_WEIGHT_LB + 2000
 _MAX_APPROACH_SPEED_KT = 163.0
 _MAX_TRIM_ELEVATOR = 0.82  # of its nose-up travel; the flare needs the rest
 
@@ -60,7 +61,7 @@ class LandingStart:
     track_error_deg: float = 0.0
 
     def __post_init__(self) -> None:
-        require_number("weight_lb", self.weight_lb, EMPTY_WEIGHT_LB + 2000, FULL_WEIGHT_LB)
+        require_number("weight_lb", self.weight_lb, _LIGHTEST_LB, FULL_WEIGHT_LB)
         require_number("speed_kt", self.calibrated_kt, 100, 175)
         require_number("height_ft", self.height_ft, MIN_HEIGHT_FT, MAX_HEIGHT_FT)
         lowest_m = max(-MAX_PATH_ERROR_M, (MIN_HEIGHT_FT - self.height_ft) * M_PER_FT)
@@ -93,7 +94,7 @@ class LandingStart:
             raise InputError("the reset option state must be a State of finite numbers")
         distance_m, offset_m, path_error_m = final.locate(state)
         height_ft = final.path_height_m(distance_m) / M_PER_FT
-        weight_lb = state.weight_lb
+        weight_lb = max(state.weight_lb, _LIGHTEST_LB)  # it may have burned its reserve
         try:
             return cls(weight_lb, speed_kt, height_ft, path_error_m, offset_m)
         except InputError as error:

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass
 from functools import cached_property
 from operator import call
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jsbsim
 import numpy as np
@@ -169,7 +169,7 @@ class Aircraft:
         self._air: Air | _FadingGust = Air(wind, 1 / control_hz, rng)
         self._fdm, self.trim = _trimmed(start, wind, physics_hz)
 
-        node = self._fdm.get_property_manager().get_node
+        node: Any = self._fdm.get_property_manager().get_node
         self._sensors = [node(name).get_double_value for name in _SENSORS]
         self._engine_sensors = [node(name).get_double_value for name in _ENGINE_SENSORS]
         self._controls = [node(name).set_double_value for name in _CONTROLS]
@@ -221,7 +221,7 @@ class Aircraft:
         return "lost_control"
 
     def resume(self, state: State) -> None:
-        """Carry on from the state of another flight at the same weight, instead of from the start."""
+        """Carry on from the state of another flight, instead of from the start."""
         fdm = self._fdm
         steady_fps, self.air_fps = self.air_fps, _air_fps(state)
         self._air = _FadingGust(self._air, np.subtract(self.air_fps, steady_fps), 1 / self._control_hz)
@@ -241,6 +241,7 @@ class Aircraft:
             "ic/r-rad_sec": state.yaw_rate_rad_s,
             "fcs/flap-pos-deg": state.flaps_deg,
             "gear/gear-pos-norm": state.gear,
+            **{f"propulsion/tank[{tank}]/contents-lbs": (state.weight_lb - EMPTY_WEIGHT_LB) / 2 for tank in (0, 1)},
             **dict.fromkeys(_CONTROLS[3:], throttle),
             **dict(zip(_AIR, self.air_fps, strict=True)),
         }.items():
@@ -373,6 +374,7 @@ def _trimmed(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGFDMExe
         fdm["ic/vd-fps"] = -start.climb_fps
         fdm[_AIR[0]], fdm[_AIR[1]] = north_fps, east_fps
         fdm.run_ic()
+    fdm.get_propulsion().get_steady_state()  # or the engines would obey the first throttle at once
     return fdm, trim
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from rnp_envs.envs.landing import LANDING_LAYOUT
 from rnp_envs.errors import InputError
 from rnp_envs.policy import Vector, read_arrays, write_arrays
-from rnp_policies.autoland.couplers import SIGNALS, Array, Coupler, coupler_from, integrate
+from rnp_policies.autoland.couplers import Array, Coupler, coupler_from, integrate
 from rnp_policies.autoland.laws import STEP_S, Autopilot, Flare, Lateral, clip
 
 KIND = "autoland"
@@ -27,7 +27,8 @@ class Memory:
     first_error_m: float
     first_distance_m: float
     capture_m: float  # the length over which the first error is faded out
-    wind_mps: float
+    wind_mps: float  # a running mean of the wind's speed
+    gust_mps: float = 0.0  # and of its distance from that mean
     path_integral: float = 0.0
     pitch_integral: float = 0.0
     speed_integral: float = 0.0
@@ -84,7 +85,7 @@ class Autoland:
 
     def _path_rad(self, seen: dict[str, float], memory: Memory) -> float:
         """The path angle to ask of the autopilot: the flare's, or the slope's and the coupler's correction."""
-        airspeed_mps, sink_mps = seen["airspeed_mps"], -seen["climb_mps"]
+        airspeed_mps, sink_mps = max(seen["airspeed_mps"], 1.0), -seen["climb_mps"]
         slope_sink_mps = seen["path_error_rate_mps"] + sink_mps
         if self.flare:
             wanted_mps = self.flare.sink_mps(seen["wheel_height_m"], seen["distance_m"])
@@ -120,8 +121,11 @@ class Autoland:
 
     def _throttle(self, seen: dict[str, float], memory: Memory) -> float:
         gains = self.autopilot
-        memory.wind_mps += (_wind_mps(seen) - memory.wind_mps) * STEP_S / _WIND_AVERAGE_S
-        error_mps = seen["speed_error_mps"] - gains.extra_speed_mps(memory.wind_mps, seen["wheel_height_m"])
+        gust_mps = _wind_mps(seen) - memory.wind_mps
+        memory.wind_mps += gust_mps * STEP_S / _WIND_AVERAGE_S
+        memory.gust_mps += (abs(gust_mps) - memory.gust_mps) * STEP_S / _WIND_AVERAGE_S
+        extra_mps = gains.extra_speed_mps(memory.wind_mps, memory.gust_mps, seen["wheel_height_m"])
+        error_mps = seen["speed_error_mps"] - extra_mps
         correction = gains.throttle_per_speed * error_mps + gains.throttle_per_speed_integral * memory.speed_integral
         wanted = seen["trim_throttle"] - correction
         if 0.0 < wanted < 1.0:
@@ -141,13 +145,12 @@ class Autoland:
             if header["kind"] != KIND or tuple(header["features"]) != LANDING_LAYOUT.names:
                 raise ValueError
             laws: dict[str, Any] = {name: law(**header[name]) for name, law in _LAWS.items() if name in header}
-            coupler = coupler_from(arrays)
-            coupler.command(np.zeros(len(SIGNALS)), None)
-            return cls(
-                coupler, **{"flare": None} | laws, smooth_capture=header["smooth_capture"], about=header["about"]
-            )
-        except (IndexError, KeyError, TypeError, ValueError):
+            laws |= {"flare": laws.get("flare"), "smooth_capture": header["smooth_capture"]}
+            autoland = cls(coupler_from(arrays), **laws, about=header["about"])
+            autoland.predict(np.full(len(LANDING_LAYOUT.names), 0.5, np.float32))
+        except (ArithmeticError, IndexError, KeyError, TypeError, ValueError):
             raise InputError(f"{path} does not hold an autoland for RNP/Landing-v0") from None
+        return autoland
 
 
 _LAWS = {"autopilot": Autopilot, "flare": Flare, "lateral": Lateral}

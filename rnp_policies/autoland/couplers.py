@@ -5,7 +5,6 @@ Each takes the five `SIGNALS`, of one flight or with a batch of flights in the l
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,17 +59,13 @@ class NetworkCoupler:
 
     def command(self, signals: Array, memory: Array | None) -> tuple[Any, Array | None]:
         values = signals
-        for weights, biases in self._hidden:
+        for weights, biases in self.layers[:-1]:
             values = np.tanh(values.dot(weights) + biases)
         weights, biases = self.layers[-1]
         return (values.dot(weights) + biases)[..., 0], None
 
-    @cached_property
-    def _hidden(self) -> tuple[tuple[Array, Array], ...]:
-        return self.layers[:-1]
-
     def arrays(self) -> dict[str, Array]:
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for index, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights_{index}": weights, f"biases_{index}": biases}
         return arrays

@@ -27,14 +27,15 @@ class Autopilot:
     pitch_per_path: float = 1.0  # damps the path angle on the glide, which halves the swings of sink in turbulence
     throttle_per_speed: float = 0.05
     throttle_per_speed_integral: float = 0.005
-    speed_per_wind: float = 0.3  # extra speed buys elevator for the gusts of a strong wind
+    speed_per_wind: float = 0.2  # extra speed buys elevator for the gusts of a strong wind
+    speed_per_gust: float = 1.5
     max_extra_speed_mps: float = 4.0
     extra_speed_below_m: float = 140.0  # which is past the stabilised-approach gate
 
-    def extra_speed_mps(self, wind_mps: float, height_m: float) -> float:
+    def extra_speed_mps(self, wind_mps: float, gust_mps: float, height_m: float) -> float:
         if height_m > self.extra_speed_below_m:
             return 0.0
-        return min(self.speed_per_wind * wind_mps, self.max_extra_speed_mps)
+        return min(self.speed_per_wind * wind_mps + self.speed_per_gust * gust_mps, self.max_extra_speed_mps)
 
 
 @dataclass(frozen=True)

@@ -162,9 +162,9 @@ class Plant:
         for time_s in np.arange(0, 60, STEP_S):
             height_m = first_m - self.sink_mps * time_s + values @ _ROWS["d"]
             distance_m = (crossing_m - first_m) / math.tan(self.glide_rad) + self.airspeed_mps * time_s
-            sink_mps = self.sink_mps - self.airspeed_mps * values @ self._gamma
+            sink_mps = self.sink_mps - self.airspeed_mps * float(values @ self._gamma)
             if height_m <= 0:
-                return float(distance_m), float(sink_mps)
+                return float(distance_m), sink_mps
             path_rad = law.path_rad(law.sink_mps(height_m, distance_m), sink_mps, self.airspeed_mps)
             values[len(STATES)] = math.degrees(path_rad + self.glide_rad)
             values = values @ plant._transition
