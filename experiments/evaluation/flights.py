@@ -1,6 +1,9 @@
 """Flying one seed, and flying many on all cores."""
 
 import multiprocessing
+import os
+import signal
+import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
@@ -15,7 +18,7 @@ from rnp_envs.policy import Policy
 VALIDATION_SEED = 1_000_000_000
 TEST_SEED = 2_000_000_000
 
-_WORTH_A_POOL_S = 2.5  # starting the workers takes about a second
+_WORTH_A_POOL_S = 1.5  # a worker takes most of a second to start
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -50,8 +53,34 @@ def on_all_cores(function: Callable[[Item], Result], items: Sequence[Item], jobs
     started_s = time.process_time()
     for done, item in enumerate(items):
         if done and not alone and (time.process_time() - started_s) / done * (len(items) - done) > _WORTH_A_POOL_S:
-            from joblib import Parallel, delayed
-
-            return results + Parallel(jobs or -1, max_nbytes=None)(map(delayed(function), items[done:]))
+            return results + _shared(function, items[done:], jobs)
         results.append(function(item))
     return results
+
+
+def _shared(function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> list[Result]:
+    """The workers start from the last item and this process from the first, so no core idles while they start up."""
+    from joblib.externals import loky  # slow to import
+
+    if (workers := min(jobs or loky.cpu_count(), len(items)) - 1) < 1:
+        return list(map(function, items))
+    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=one_thread) as pool:
+        futures = [pool.submit(function, item) for item in reversed(items)][::-1]
+        try:
+            return [function(item) if job.cancel() else job.result() for item, job in zip(items, futures, strict=True)]
+        finally:
+            for job in futures:
+                job.cancel()
+
+
+def _serve(parent_pid: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent_pid:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -84,9 +84,9 @@ def _culprits(study: Study, faulty: Sequence[Outcome]) -> Iterator[str]:
         yield f"A classical planner is compliant in {len(by_baseline)} of these flights, so the procedure is flyable."
     if others := seeds - by_baseline:
         suspect = "pilot or the autoland" if any(each.landing for each in faulty) else "pilot"
-        yield f"In {len(others)} of them the {suspect} is at fault: without it, a classical planner is compliant."
+        yield f"In {_flights(len(others))} the {suspect} is at fault: without it, a classical planner is compliant."
     if landings := sum(each.compliant for each in faulty):
-        yield f"In {landings} of them the approach was compliant, and only the autoland's landing failed."
+        yield f"In {_flights(landings)} the approach was compliant, and only the autoland's landing failed."
 
 
 def _cautions(study: Study) -> Iterator[str]:
@@ -119,7 +119,7 @@ def _few(places: list[str]) -> str:
     return ", ".join(places) if len(places) <= _MOST_CAUSES else f"{len(places)} legs"
 
 
-def _flights(count: int, whose: str) -> str:
+def _flights(count: int, whose: str = "") -> str:
     return f"{count} {whose}flight{'s' * (count != 1)}"
 
 
