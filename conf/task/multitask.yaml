@@ -3,7 +3,7 @@ task:
   name: multitask
   agent: pilot
   env_id: RNP/MultiTask-v0
-  steps: 800000
+  steps: 1000000
 
 env:
   episode_s: 100

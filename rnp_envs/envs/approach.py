@@ -47,7 +47,7 @@ class ApproachEnv(ApproachBase):
     def step(self, action: Any) -> Step:
         manoeuvre = _manoeuvre(action)
         autopilot, since = self.autopilot, len(self.navigator.states)
-        autopilot.select(manoeuvre)
+        autopilot.select(manoeuvre, self._now.mean_airspeed_fps)
         for _ in range(PILOT_HZ):
             autopilot.step()
             if self._follow():

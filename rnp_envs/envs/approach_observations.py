@@ -24,13 +24,14 @@ PLANNER_LAYOUT = Layout(
     offset_fine_m=120.0,
     offset_m=800.0,
     cross_track_of_rnp=0.7,
-    rnp_nm=1.0,
+    drift_of_half_width=0.6,
+    half_width_m=1800.0,
     track_error_deg=15.0,
     bank_deg=25.0,
     selected_heading_gap_deg=20.0,
-    turn_in_4_s_deg=15.0,
-    turn_in_10_s_deg=25.0,
-    turn_in_20_s_deg=45.0,
+    turn_in_5_s_deg=15.0,
+    turn_in_11_s_deg=25.0,
+    turn_in_22_s_deg=45.0,
     above_floor_fine_ft=60.0,
     above_floor_ft=1200.0,
     below_ceiling_ft=80.0,
@@ -67,9 +68,9 @@ PLANNER_LAYOUT = Layout(
 
 
 def _read_default(navigator: Navigator, now: Situation, selected: Targets, aircraft: Aircraft) -> tuple[float, ...]:
-    state, position, here, airspeed_fps, energy_ft, floor_ft = now
+    state, position, here, airspeed_fps, energy_ft, drift_m, floor_ft = now
     second_m = state.ground_speed_fps * M_PER_FT
-    soon, later, last = (navigator.corridor.at(position.along_m + seconds * second_m) for seconds in (4, 10, 20))
+    soon, later, last = (navigator.corridor.at(position.along_m + seconds * second_m) for seconds in (5, 11, 22))
     rnp_nm = navigator.procedure.legs[position.leg].rnp_nm
     heading_deg, altitude_ft, selected_fps, _ = selected
     soon_floor_ft = floor_ft if floor_ft > here.floor_ft else soon.floor_ft
@@ -78,7 +79,8 @@ def _read_default(navigator: Navigator, now: Situation, selected: Targets, aircr
         position.offset_m,
         position.offset_m,
         position.cross_track_m / (rnp_nm * M_PER_NM),
-        rnp_nm,
+        drift_m / here.half_width_m,
+        here.half_width_m,
         wrap_deg(state.track_deg - here.course_deg),
         state.bank_deg,
         wrap_deg(heading_deg - state.heading_deg),

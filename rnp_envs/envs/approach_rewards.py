@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rnp_envs.envs.navigator import Navigator, Situation
 from rnp_envs.flight.aircraft import IDLE_FLOW_LB_S
-from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.pilot.cockpit import Targets
 from rnp_envs.pilot.envelope import GEAR_SPEED_KT
+from rnp_envs.procedures.corridor import energy_height_ft
 from rnp_envs.procedures.rules import RULES
 
 
@@ -27,8 +27,10 @@ class Transition(NamedTuple):
 Reward = Callable[[Transition, float], float]  # also takes the weight of fuel
 
 _ABANDON_COST = 25.0
-_COST_PER_LB = 0.15
-_ENERGY_LB_PER_FT = 0.058  # the fuel that buys a foot of energy height
+_COST_PER_LB = 0.3
+_COST_PER_BORROWED_FT = 0.04
+_ENERGY_LB_PER_FT = 0.052  # the fuel that buys a foot of energy height
+_LEVEL_OFF_FT_PER_FPS = 1.8  # the energy height that the drag of pulling out of a descent takes
 _IDLE_LB_PER_M = IDLE_FLOW_LB_S / 125.0
 _CONFIGURED_LB_PER_M = 0.03
 _EVENT_RULES = {"fix_altitude", "fix_speed", "gradient", "end_cross_track", "end_track"} | {
@@ -39,10 +41,11 @@ _EVENT_RULES = {"fix_altitude", "fix_speed", "gradient", "end_cross_track", "end
 def shaped_reward(step: Transition, fuel_weight: float) -> float:
     """Near zero for a compliant glide inside the corridor, and negative for everything else."""
     seconds = step.after.state.time_s - step.before.state.time_s
-    steady_cost = _lateral_cost(step) + _vertical_cost(step.after) + _speed_cost(step) + 0.01 * step.manoeuvred
+    steady_cost = _lateral_cost(step) + _vertical_cost(step.after) + _speed_cost(step) + 0.005 * step.manoeuvred
     return -(
         seconds * steady_cost
         + _rule_cost(step.margins, seconds)
+        + _COST_PER_BORROWED_FT * (_borrowed_ft(step.after) - _borrowed_ft(step.before))
         + fuel_weight * _COST_PER_LB * _wasted_fuel_lb(step)
         + _ABANDON_COST * step.abandoned
     )
@@ -60,42 +63,53 @@ def _wasted_fuel_lb(step: Transition) -> float:
 
 def _fuel_needed_lb(now: Situation) -> float:
     """An estimate, up to a constant."""
-    lacking_ft = max(now.station.idle_energy_ft - now.energy_ft, 0.0)
+    energy_ft = now.energy_ft + _LEVEL_OFF_FT_PER_FPS * now.state.climb_fps
+    lacking_ft = max(now.station.idle_energy_ft - energy_ft, 0.0)
     configured_m = max(-now.station.to_configure_m, 0.0)
     return _ENERGY_LB_PER_FT * lacking_ft - _IDLE_LB_PER_M * now.position.along_m - _CONFIGURED_LB_PER_M * configured_m
 
 
+def _borrowed_ft(now: Situation) -> float:
+    """Energy height taken from under the corridor. It must cost more than it saves, even in a flight's last second."""
+    if now.station.on_glide_path:
+        return 0.0
+    too_slow_ft = energy_height_ft(0.0, now.station.slowest_fps) - energy_height_ft(0.0, now.mean_airspeed_fps)
+    return max(too_slow_ft, 0.0) + min(max(now.floor_ft - now.state.altitude_ft, 0.0), 100.0)
+
+
 def _rule_cost(margins: dict[str, float], seconds: float) -> float:
-    """Starts where a margin gets thin. A rule that is judged once costs as much as 8 s of one that always is."""
+    """Starts where a margin gets thin. A rule that is judged once costs as much as 4 s of one that always is."""
     cost = 0.0
     for rule, margin in margins.items():
         thin = RULES[rule].thin
         if margin < thin:
             closeness = min(1 - margin / thin, 3.0) if thin else 1.0
-            cost += (8.0 if rule in _EVENT_RULES else seconds) * (0.15 * closeness + 0.3 * (margin < 0))
+            cost += (4.0 if rule in _EVENT_RULES else seconds) * (0.3 * closeness + 0.6 * (margin < 0))
     return cost
 
 
 def _lateral_cost(step: Transition) -> float:
-    position, station = step.after.position, step.after.station
-    rnp_m = step.navigator.procedure.legs[position.leg].rnp_nm * M_PER_NM
-    share = abs(position.offset_m) / rnp_m
-    return (0.5 if station.on_glide_path else 0.1) * share + 0.6 * min(share, 1.0) ** 2
+    """Where the approach leads to a landing, keep near the middle. Elsewhere leave room to cut corners."""
+    now = step.after
+    share = abs(now.drift_m) / now.station.half_width_m
+    if step.navigator.procedure.runway:
+        return 0.4 * math.log1p((share / (0.15 if now.station.on_glide_path else 0.35)) ** 2)
+    return 0.5 * math.log1p((share / 0.8) ** 4)
 
 
 def _vertical_cost(now: Situation) -> float:
     altitude_ft = now.state.altitude_ft
     outside_ft = max(now.floor_ft - altitude_ft, altitude_ft - now.station.ceiling_ft, 0.0)
-    return 0.3 * math.log1p((outside_ft / 35.0) ** 2)
+    return 0.35 * math.log1p((outside_ft / 25.0) ** 2)
 
 
 def _speed_cost(step: Transition) -> float:
-    state, _, station, airspeed_fps, energy_ft, _ = step.after
+    state, _, station, airspeed_fps, energy_ft, *_ = step.after
     outside_fps = max(station.slowest_fps - airspeed_fps, airspeed_fps - station.fastest_fps, 0.0)
     excess_ft = max(energy_ft - station.max_energy_ft, 0.0)
     selected_kt = step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps
     late = station.to_configure_m <= 0 and selected_kt > GEAR_SPEED_KT - 5
-    return 0.25 * math.log1p(outside_fps / 4.0) + 0.15 * math.log1p(excess_ft / 100.0) + 0.8 * late
+    return 0.35 * math.log1p(outside_fps / 4.0) + 0.15 * math.log1p(excess_ft / 100.0) + 0.8 * late
 
 
 def paper_r1(step: Transition, fuel_weight: float) -> float:

@@ -19,34 +19,37 @@ def paper_reward(state: State, errors: Errors, action: Sequence[float], previous
 
 def shaped_reward(state: State, errors: Errors, action: Sequence[float], previous: Sequence[float]) -> float:
     """Steep near the targets, for precision, and never flat far from them, where Eq. 23 gives no hint."""
-    return 1.4 - _tracking_cost(errors) - _guidance_cost(state, errors) - _effort_cost(action, previous)
+    return 2.2 - _tracking_cost(errors) - _guidance_cost(state, errors) - _effort_cost(action, previous)
 
 
 def _tracking_cost(errors: Errors) -> float:
     heading_deg, altitude_ft, airspeed_fps = abs(errors[0]), abs(errors[1]), abs(errors[2])
     return (
-        0.13 * log1p((heading_deg if heading_deg < 15.0 else 15.0) / 0.7)
+        0.17 * log1p((heading_deg if heading_deg < 15.0 else 15.0) / 0.7)
         + 0.11 * log1p((altitude_ft if altitude_ft < 60.0 else 60.0) / 1.5)
         + 0.13 * log1p(airspeed_fps / 1.5)
         + 0.004 * airspeed_fps
+        # Each second outside a tolerance costs the same, which is what rewards settling quickly.
+        + 0.3 * heading_deg / (heading_deg + 1.0)
+        + 0.2 * altitude_ft / (altitude_ft + 3.0)
     )
 
 
 def _guidance_cost(state: State, errors: Errors) -> float:
     bank_deg = state.bank_deg
-    overbank_deg = abs(bank_deg) - 24.0
+    overbank_deg = abs(bank_deg) - 24.3
     return (
-        0.015 * abs(errors.wanted_climb_fps - state.climb_fps)
-        + 0.012 * abs(errors.wanted_bank_deg - bank_deg)
-        + (0.06 * overbank_deg if overbank_deg > 0.0 else 0.0)
+        0.02 * abs(errors.wanted_climb_fps - state.climb_fps)
+        + 0.03 * abs(errors.wanted_bank_deg - bank_deg)
+        + (0.15 * overbank_deg if overbank_deg > 0.0 else 0.0)
     )
 
 
 def _effort_cost(action: Sequence[float], previous: Sequence[float]) -> float:
     elevator, aileron, rudder, throttle = action
     last_elevator, last_aileron, _, last_throttle = previous
-    elevator, aileron, throttle = elevator - last_elevator, aileron - last_aileron, throttle - last_throttle
-    return 0.05 * (elevator * elevator + aileron * aileron + rudder * rudder) + 0.1 * throttle * throttle
+    moved = abs(elevator - last_elevator) + abs(aileron - last_aileron) + 2.5 * abs(throttle - last_throttle)
+    return 0.07 * moved + 0.1 * rudder * rudder
 
 
 REWARDS: dict[str, Reward] = {"shaped": shaped_reward, "paper": paper_reward}

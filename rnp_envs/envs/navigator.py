@@ -24,6 +24,7 @@ class Situation(NamedTuple):
     station: Station
     mean_airspeed_fps: float  # relative to the steady wind, so free of the gusts
     energy_ft: float  # at that airspeed
+    drift_m: float  # the offset from the path 8 s from now, if the track's error stays
     floor_ft: float  # the corridor's, raised where this leg may not descend any further
 
 
@@ -71,7 +72,10 @@ class Navigator:
             steepest_ft = self.path.legs[position.leg].length_m / M_PER_FT * limit_percent / 100
             floor_ft = max(floor_ft, self.referee.leg_entry_ft - steepest_ft + 50.0)
         energy_ft = energy_height_ft(state.altitude_ft, airspeed_fps)
-        return Situation(state, position, station, airspeed_fps, energy_ft, floor_ft)
+        course_rad = math.radians(station.course_deg)
+        across_fps = state.east_fps * math.cos(course_rad) - state.north_fps * math.sin(course_rad)
+        drift_m = position.offset_m + 8 * across_fps * M_PER_FT
+        return Situation(state, position, station, airspeed_fps, energy_ft, drift_m, floor_ft)
 
     def established(self) -> bool:
         """Whether an autoland may take over: on the straight final, and either steady there or down at the gate."""

@@ -98,8 +98,8 @@ WINDS = {
 
 
 def _mixed(rng: np.random.Generator) -> Wind:
-    """One of the paper's four levels."""
-    return Wind(15.0 * int(rng.integers(4)))
+    """One of the paper's four levels, with calm air twice as often as each of the others."""
+    return Wind(15.0 * max(int(rng.integers(-1, 4)), 0))
 
 
 def _random(rng: np.random.Generator) -> Wind:

@@ -12,7 +12,7 @@ from rnp_envs.policy import Layout, Vector
 TURN_BANK_DEG = 23.0
 _LOAD_AUTHORITY_G = 0.6
 _AILERON_AUTHORITY = 0.5
-_RUDDER_AUTHORITY = 0.03  # the built-in yaw damper does the rest
+_RUDDER_AUTHORITY = 0.01  # the built-in yaw damper does the rest
 
 Task = tuple[bool, bool, bool]  # the task ID: whether it moves the heading, the altitude and the airspeed
 
@@ -55,8 +55,9 @@ class Cockpit:
             airspeed_fps = max(airspeed_fps, _slowest_fps(state))
         heading_error_deg = (heading_deg - state.heading_deg + 180.0) % 360.0 - 180.0
         altitude_error_ft = altitude_ft - state.altitude_ft
-        bank_deg = heading_error_deg * state.airspeed_fps / 60.0  # closes the error with a time constant of 2 s
-        climb_fps += altitude_error_ft / 3.0
+        bank_deg = heading_error_deg * state.airspeed_fps / 32.0  # closes the error with a time constant of 1 s
+        # Closes the error with a time constant of 0.5 s, and from afar no faster than 9 ft/s^2 can stop.
+        climb_fps += math.copysign(math.sqrt(18.0 * abs(altitude_error_ft) + 20.25) - 4.5, altitude_error_ft)
         return Errors(
             heading_error_deg,
             altitude_error_ft,

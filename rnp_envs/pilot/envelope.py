@@ -15,7 +15,7 @@ MIN_WEIGHT_LB = 115_000.0
 MAX_WEIGHT_LB = 131_000.0
 
 GEAR_SPEED_KT = 166.0
-MAX_FLAPS_SPEED_KT = 205.0
+MAX_FLAPS_SPEED_KT = 190.0
 
 
 def slowest_clean_kt(weight_lb: float) -> float:

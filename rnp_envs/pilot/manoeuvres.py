@@ -1,5 +1,6 @@
 """The planner's seven manoeuvres, and the autopilot that has a frozen pilot fly them."""
 
+import math
 from enum import IntEnum
 
 from rnp_envs.flight.aircraft import State
@@ -13,14 +14,10 @@ ALTITUDE_STEP_FT = 30.0
 SPEED_STEP_FPS = 20.0
 
 # The selected values stay within the errors that the pilot was trained on.
-_HEADING_REACH_DEG, _ALTITUDE_REACH_FT, _SPEED_REACH_FPS = 45.0, 250.0, 55.0
+_HEADING_REACH_DEG, _ALTITUDE_REACH_FT = 45.0, 250.0
 
-_HEADING_LAG_S = 1.5
-_ALTITUDE_FILTER_RAD_S = 0.6
-
-# Up to this throttle the engines burn only their idle flow, so less is a waste unless the aircraft must slow quickly.
-_FLIGHT_IDLE = 0.17
-_HURRY_FPS = 35.0
+_HEADING_LAG_S = 2.5
+_ALTITUDE_FILTER_RAD_S = 0.42
 
 
 class Manoeuvre(IntEnum):
@@ -48,7 +45,7 @@ class Autopilot:
     """A manoeuvre steps the selected values. The pilot's targets ease towards them, since every jolt costs thrust.
 
     Attributes:
-        selected: The heading, altitude and airspeed that the manoeuvres so far add up to.
+        selected: The heading, altitude and airspeed that the manoeuvres so far have asked for.
     """
 
     def __init__(self, pilot: Pilot, cockpit: Cockpit) -> None:
@@ -56,7 +53,8 @@ class Autopilot:
         self._cockpit, self.selected = cockpit, cockpit.targets
         cockpit.task = (True, True, True)
 
-    def select(self, manoeuvre: int) -> None:
+    def select(self, manoeuvre: int, mean_airspeed_fps: float) -> None:
+        """Heading and altitude steps add up. A speed step is from the present speed, so it acts at once."""
         state = self._cockpit.aircraft.state
         turn_deg, climb_ft, faster_fps = _STEPS[manoeuvre]
         heading_deg, altitude_ft, airspeed_fps, _ = self.selected
@@ -65,8 +63,7 @@ class Autopilot:
         if climb_ft * (altitude_ft + climb_ft - state.altitude_ft) <= ALTITUDE_STEP_FT * _ALTITUDE_REACH_FT:
             altitude_ft += climb_ft
         if faster_fps:
-            excess_fps = min(max(airspeed_fps + faster_fps - state.airspeed_fps, -_SPEED_REACH_FPS), _SPEED_REACH_FPS)
-            airspeed_fps = state.airspeed_fps + excess_fps
+            airspeed_fps = mean_airspeed_fps + faster_fps
         self.selected = Targets(heading_deg, altitude_ft, flyable_fps(airspeed_fps, state))
 
     def step(self) -> State:
@@ -80,6 +77,10 @@ class Autopilot:
         heading_deg += (selected_deg - heading_deg) / (_HEADING_LAG_S * PILOT_HZ)
         cockpit.targets = Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps)
 
-        errors = cockpit.errors()
-        action, self._memory = policy.predict(instruments.observe(cockpit, errors), self._memory, None, True)
-        return cockpit.fly(action.tolist(), _FLIGHT_IDLE if errors.airspeed_fps > -_HURRY_FPS else 0.0)
+        action, self._memory = policy.predict(instruments.observe(cockpit, cockpit.errors()), self._memory, None, True)
+        return cockpit.fly(action.tolist(), _flight_idle(cockpit.aircraft.state.airspeed_fps))
+
+
+def _flight_idle(airspeed_fps: float) -> float:
+    """The throttle that gives 1,400 lb of thrust. Less would burn the same idle flow, and be a waste."""
+    return 0.175 if airspeed_fps > 440.0 else 0.175 * math.sqrt(max(airspeed_fps - 315.0, 0.0) / 125.0)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rnp_envs.flight.record import Series
-from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, true_airspeed_fps
+from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, M_PER_NM, true_airspeed_fps
 from rnp_envs.flight.wind import WINDS, Wind
 from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Entry, Procedure
@@ -23,10 +23,11 @@ _ENTRY_KT = 230.0
 _SLOW_CLEAN_KT = 185.0  # the flaps slow the aircraft from here, in the time that they take to run out
 _LANDING_KT = 155.0
 _CONFIGURING_M = 3200.0  # before the gate
-_TURN_BANK_DEG = 20.0
+_TURN_BANK_DEG = 19.0
+_FUNNEL_GRADIENT = 0.2
 _FASTEST_SINK_FPS = 26.0  # of the 30 that one manoeuvre a second gives; the rest is for turning and slowing
 _DESCENT_GRADIENT = 0.055  # what that sink gives at speed
-_IDLE_GRADIENT = 0.078  # energy height lost per unit of distance, clean and at idle
+_IDLE_GRADIENT = 0.082  # energy height lost per unit of distance, clean and at idle
 
 
 class Station(NamedTuple):
@@ -36,6 +37,7 @@ class Station(NamedTuple):
     crab_deg: float  # heading less course, in the steady wind
     tailwind_fps: float
     gust_fps: float  # the standard deviation along the track
+    half_width_m: float  # the RNP, narrowing towards a tighter one ahead
     floor_ft: float
     ceiling_ft: float  # equal to the floor on the glide path
     on_glide_path: float  # 1 or 0
@@ -99,6 +101,7 @@ class Corridor:
             "crab_deg": crab_deg,
             "tailwind_fps": self._tailwind_fps,
             "gust_fps": self._gust_fps,
+            "half_width_m": self._half_widths_m(),
             "floor_ft": self._floor_ft,
             "ceiling_ft": self._ceiling_ft,
             "on_glide_path": profile.on_glide_path,
@@ -117,6 +120,13 @@ class Corridor:
         """The nearest station."""
         index = min(max(int(along_m / STATION_M + 0.5), 0), len(self._table) - 1)
         return Station._make(self._table[index].tolist())
+
+    def _half_widths_m(self) -> Series:
+        legs = np.searchsorted(self.path.fix_along_m[1:-1], self._profile.along_m)
+        widths_nm = np.array([leg.rnp_nm for leg in self.procedure.legs])[legs]
+        if self.procedure.limits.end_cross_track_nm is not None:
+            widths_nm[-1] = min(widths_nm[-1], self.procedure.limits.end_cross_track_nm)
+        return self._reachable_ft(np.maximum(widths_nm, 0.01) * M_PER_NM / M_PER_FT, _FUNNEL_GRADIENT) * M_PER_FT
 
     def _altitudes_ft(self, bump_ft: float) -> tuple[Series, Series]:
         """The floor and the ceiling. A limit with no tolerance of its own is kept `bump_ft` away."""

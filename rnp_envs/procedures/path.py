@@ -12,7 +12,7 @@ from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.procedures.geometry import Line, Shape, Turn, corner_rad, draw_legs
 from rnp_envs.procedures.procedure import Procedure
 
-_WIDEST_TURN_M = 5700.0  # 20 degrees of bank at 470 ft/s
+_WIDEST_TURN_M = 7000.0  # 17 degrees of bank at 480 ft/s
 _CORNER_CUT_RNP = 0.55  # how far inside the legs a turn may pass
 _LEAST_CORNER_RAD = math.radians(1)
 

@@ -1,7 +1,9 @@
 """The rules of a compliant flight. Each is written once, as a margin, for the reward and the report alike."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
+from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +17,7 @@ from rnp_envs.procedures.procedure import Fix, Procedure, Runway
 
 END_HEIGHT_FT = 200.0  # above the threshold, where an approach to a runway ends
 NOT_JUDGED = math.inf
+_SINK_SAMPLES = 15  # 3 s: the gate judges the sustained sink rate, not a gust
 
 
 class Rule(NamedTuple):
@@ -72,6 +75,7 @@ class Referee:
         self._always = dict(_continuous_rules(procedure, path, area))
         self._rows: list[list[float]] = []
         self._events: list[tuple[int, str, float]] = []  # sample, rule, margin
+        self._recent: deque[State] = deque(maxlen=_SINK_SAMPLES)
         self._fixes_crossed, self._gate_passed = 0, False
         self._next_fix_m = -math.inf
         runway = procedure.runway
@@ -80,6 +84,7 @@ class Referee:
         self.arrived, self.leg_entry_ft = False, math.nan
 
     def judge(self, state: State, position: Position) -> None:
+        self._recent.append(state)
         self._rows.append([margin(state, position) for margin in self._always.values()])
         while position.along_m >= self._next_fix_m:
             self._note(self._cross_fix(state))
@@ -131,8 +136,9 @@ class Referee:
         limits, runway = self._procedure.limits, self._procedure.runway
         assert runway is not None
         wanted_sink_fps = state.ground_speed_fps * math.tan(math.radians(runway.glide_angle_deg))
+        sink_fps = -fmean(recent.climb_fps for recent in self._recent)
         yield "gate_speed", limits.gate_speed_kt - state.calibrated_kt
-        yield "gate_sink", limits.gate_sink_tolerance_fpm - 60 * abs(state.climb_fps + wanted_sink_fps)
+        yield "gate_sink", limits.gate_sink_tolerance_fpm - 60 * abs(sink_fps - wanted_sink_fps)
         yield "gate_configuration", 100 * (min(state.flaps_deg / FULL_FLAPS_DEG, state.gear) - 1)
 
     def _arrive(self, state: State, position: Position) -> Iterator[tuple[str, float]]:
@@ -162,7 +168,7 @@ def _continuous_rules(procedure: Procedure, path: Path, area: ProtectionArea) ->
 
     on_path = [procedure.runway is not None and leg.segment == "final" for leg in legs]
     floors_ft = [
-        -math.inf if final else _leg_floor_ft(start, leg.fix) - limits.altitude_tolerance_ft
+        -math.inf if final else leg_floor_ft(start, leg.fix) - limits.altitude_tolerance_ft
         for start, leg, final in zip(procedure.fixes, legs, on_path, strict=False)
     ]
     if max(floors_ft) > (-math.inf if lowest_ft is None else lowest_ft):
@@ -177,7 +183,7 @@ def _continuous_rules(procedure: Procedure, path: Path, area: ProtectionArea) ->
         yield "vertical_path", vertical_path
 
 
-def _leg_floor_ft(start: Fix, end: Fix) -> float:
+def leg_floor_ft(start: Fix, end: Fix) -> float:
     """The lowest altitude at the end of a leg holds all along it, unless the leg has to climb there."""
     if end.min_altitude_ft is None:
         return -math.inf

@@ -13,7 +13,7 @@ from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, true_airspeed_fps
 from rnp_envs.pilot.envelope import MAX_ALTITUDE_FT, MAX_SPEED_KT, MIN_SPEED_KT
 from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Procedure
-from rnp_envs.procedures.rules import END_HEIGHT_FT, _leg_floor_ft, glide_path_ft, gradient_limit_percent
+from rnp_envs.procedures.rules import END_HEIGHT_FT, leg_floor_ft, glide_path_ft, gradient_limit_percent
 
 _STEEPEST = 0.15  # climb or descent; the pilot's own steepest is 38 ft/s at 155 kt
 _SPLITS = 12
@@ -109,7 +109,7 @@ def _altitude_limits_ft(
             path_ft = np.array([glide_path_ft(runway, path.length_m - at_m) for at_m in along_m[along_leg]])
             narrow(along_leg, path_ft, path_ft, limits.vertical_path_ft)
         else:
-            narrow(along_leg, _leg_floor_ft(start, leg.fix), math.inf, limits.altitude_tolerance_ft)
+            narrow(along_leg, leg_floor_ft(start, leg.fix), math.inf, limits.altitude_tolerance_ft)
         if (percent := gradient_limit_percent(procedure, number)) is not None:
             narrow(last, floor_ft[first] - percent / 100 * path.legs[number].length_m / M_PER_FT, math.inf)
     ceiling_ft = np.minimum(ceiling_ft, max(MAX_ALTITUDE_FT, floor_ft.max()))

@@ -35,6 +35,8 @@ class DiscreteSAC(OffPolicyAlgorithm):
     :param target_update_interval: Gradient steps between two updates of the target critics.
     :param target_entropy: In nats, from 0 to below ln|A|. ``"auto"`` is 0.3 ln|A|.
     :param critic_reduction: Whether the critics' ``"mean"`` or their ``"min"`` is taken as the Q-value.
+    :param huber_delta: Errors beyond this size count linearly in the critics' loss, so that a few bad episodes do not
+        blur the values of good ones. By default the loss is the squared error, whose optimum is the exact mean.
     """
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
@@ -65,6 +67,7 @@ class DiscreteSAC(OffPolicyAlgorithm):
         target_update_interval: int = 1,
         target_entropy: str | float = "auto",
         critic_reduction: Literal["mean", "min"] = "mean",
+        huber_delta: float = math.inf,
         stats_window_size: int = 100,
         tensorboard_log: str | None = None,
         policy_kwargs: dict[str, Any] | None = None,
@@ -101,6 +104,7 @@ class DiscreteSAC(OffPolicyAlgorithm):
         self.target_update_interval = target_update_interval
         self.target_entropy = target_entropy
         self.critic_reduction = critic_reduction
+        self.huber_delta = huber_delta
         if _init_setup_model:
             self._setup_model()
 
@@ -117,7 +121,9 @@ class DiscreteSAC(OffPolicyAlgorithm):
             super()._setup_model()
         self.actor, self.critic, self.critic_target = self.policy.actor, self.policy.critic, self.policy.critic_target
         self._critic_weights = list(self.critic_target.parameters()), list(self.critic.parameters())
-        self._critic_statistics = list(zip(self.critic_target.buffers(), self.critic.buffers(), strict=True))
+        self._critic_statistics = list(
+            zip(self.critic_target.features_extractor.buffers(), self.critic.features_extractor.buffers(), strict=True)
+        )
         # Made even when nothing tunes them, so that a checkpoint can be loaded with another kind of ent_coef.
         self.log_ent_coef = th.tensor(initial_ent_coef, device=self.device).log().requires_grad_()
         self.ent_coef_optimizer = th.optim.Adam([self.log_ent_coef], lr=self.lr_schedule(1))
@@ -165,15 +171,16 @@ class DiscreteSAC(OffPolicyAlgorithm):
         temperature = self.temperature
         with th.no_grad():
             next_q = self.critic_target(batch.next_observations)
-            next_values, _ = self._soft_values(self.actor(batch.next_observations), next_q, temperature)
+            next_values, entropy = self._soft_values(self.actor(batch.next_observations), next_q, temperature)
             returns = th.addcmul(batch.rewards, batch.discounts, next_values)
 
         q = self.critic(batch.observations)
         q_taken = q.gather(2, batch.actions.long().expand(len(q), -1, -1))
-        critic_loss = 0.5 * len(q) * functional.mse_loss(q_taken, returns.expand_as(q_taken))
+        critic_loss = len(q) * functional.huber_loss(q_taken, returns.expand_as(q_taken), delta=self.huber_delta)
 
-        values, entropy = self._soft_values(self.actor(batch.observations), q.detach(), temperature)
-        actor_loss = -values.mean()
+        # The best policy is known exactly. SAC's own loss has the same optimum, but no gradient once the actor is sure.
+        best_probs = (CRITIC_REDUCTIONS[self.critic_reduction](q.detach(), 0) / max(temperature, 1e-8)).softmax(1)
+        actor_loss = functional.cross_entropy(self.actor(batch.observations), best_probs)
 
         record = {
             "ent_coef": temperature,

@@ -34,17 +34,24 @@ class Actor(BaseModel):
 
 
 class Critic(BaseModel):
-    """Observations to soft Q-values, shape (critics, batch, actions)."""
+    """Observations to soft Q-values, shape (critics, batch, actions).
+
+    Each network gives the state's value and then every action's advantage (a dueling head), so that a sample of one
+    action moves the values of all and the small gaps between them stay sharp.
+    """
 
     features_extractor: BaseFeaturesExtractor
+    dueling: th.Tensor  # from (value, advantages) to Q-values
 
     def __init__(self, q_networks: list[nn.Sequential], **model_kwargs: Any) -> None:
         super().__init__(**model_kwargs)
         self.q_networks = nn.ModuleList(q_networks)
+        actions = int(model_kwargs["action_space"].n)
+        self.register_buffer("dueling", th.cat([th.ones(1, actions), th.eye(actions) - 1 / actions]), persistent=False)
 
     def forward(self, obs: PyTorchObs) -> th.Tensor:
         features = self.extract_features(obs, self.features_extractor)
-        return th.stack([network(features) for network in self.q_networks])
+        return th.stack([network(features) for network in self.q_networks]) @ self.dueling
 
 
 class DiscreteSACPolicy(BasePolicy):
@@ -87,11 +94,12 @@ class DiscreteSACPolicy(BasePolicy):
         self.n_critics = n_critics
 
         actor_arch, critic_arch = get_actor_critic_arch(self.net_arch)
+        actions = int(action_space.n)
         common = super()._get_constructor_parameters()
         extractor = self.make_features_extractor()
-        self.actor = Actor(self._make_head(extractor, actor_arch), features_extractor=extractor, **common)
+        self.actor = Actor(self._make_head(extractor, actor_arch, actions), features_extractor=extractor, **common)
         extractor = self.make_features_extractor()
-        q_networks = [self._make_head(extractor, critic_arch) for _ in range(n_critics)]
+        q_networks = [self._make_head(extractor, critic_arch, 1 + actions) for _ in range(n_critics)]
         self.critic = Critic(q_networks, features_extractor=extractor, **common)
         self.critic_target = deepcopy(self.critic).requires_grad_(False)
         self.eval()
@@ -99,8 +107,8 @@ class DiscreteSACPolicy(BasePolicy):
         weights = [weight for weight in self.parameters() if weight.requires_grad]
         self.optimizer = optimizer_class(weights, **{"lr": lr_schedule(1), **self.optimizer_kwargs})
 
-    def _make_head(self, extractor: BaseFeaturesExtractor, widths: list[int]) -> nn.Sequential:
-        head = nn.Sequential(*create_mlp(extractor.features_dim, int(self.action_space.n), widths, self.activation_fn))
+    def _make_head(self, extractor: BaseFeaturesExtractor, widths: list[int], outputs: int) -> nn.Sequential:
+        head = nn.Sequential(*create_mlp(extractor.features_dim, outputs, widths, self.activation_fn))
         rectify_in_place(head)
         return head
 
