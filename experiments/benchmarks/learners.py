@@ -1,15 +1,10 @@
-"""How fast the learners update, beside their peers, and how well DiscreteSAC learns Gymnasium's classic tasks.
+"""How fast the learners update, beside their peers, and how well DiscreteSAC learns Gymnasium's classic tasks."""
 
-Run ``python -m experiments.benchmarks.learners speed``, or ``scores``. Peers that are not installed are left out.
-"""
-
-import argparse
-import time
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
-from statistics import median
 from typing import Any
 
 import gymnasium as gym
@@ -22,6 +17,9 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.vec_env import VecNormalize, sync_envs_normalization
 
+from experiments.benchmarks.meters import median_seconds
+from experiments.benchmarks.settings import Settings
+from experiments.benchmarks.tables import Table, figure, judged
 from rnp_policies.discrete_sac import DiscreteSAC
 from rnp_policies.lean_sac import LeanSAC
 
@@ -34,6 +32,11 @@ UPDATES_PER_CALL = 3
 CALLS_PER_ROUND = 20
 WIDTHS = [128, 128]
 PILOT_ACTOR_WIDTHS = [64, 64]
+_COMPARISONS = (  # ours, a peer and the target
+    ("DiscreteSAC", "Tianshou's discrete SAC", 1.8),
+    ("LeanSAC", "SB3's SAC", None),
+    ("LeanSAC", "SBX's SAC", None),
+)
 
 TRAINING_STEPS = 64_000
 STEPS_PER_CHECKPOINT = 8_000
@@ -76,58 +79,55 @@ class NoiseEnv(gym.Env):
         return self.np_random.uniform(-1, 1, self.observation_space.shape).astype(np.float32)
 
 
-def discrete_sac_updates_per_second(rounds: int = 9) -> dict[str, float]:
-    """Updates per CPU second, sampling included, by ``DiscreteSAC`` and ``Tianshou``."""
-    actions = spaces.Discrete(7)
-    learners = {"DiscreteSAC": _sb3_updater(DiscreteSAC, actions, WIDTHS)}
+def speed(settings: Settings) -> Table:
+    """Updates per CPU second, sampling included. Peers that are not installed are left out."""
+    th.set_num_threads(1)
+    choices, controls = spaces.Discrete(7), spaces.Box(-1, 1, (4,))
+    pilot_networks, transitions = {"pi": PILOT_ACTOR_WIDTHS, "qf": WIDTHS}, max(settings.scaled(TRANSITIONS), 320)
+    learners = {"DiscreteSAC": _sb3_updater(DiscreteSAC, choices, WIDTHS, transitions)}
     if find_spec("tianshou"):
-        learners["Tianshou"] = _tianshou_updater(actions)
-    return _updates_per_second(learners, rounds)
-
-
-def sac_updates_per_second(rounds: int = 9) -> dict[str, float]:
-    """Updates per CPU second, sampling included, by ``LeanSAC``, ``SB3`` and ``SBX``."""
-    algorithms: dict[str, Callable[..., OffPolicyAlgorithm]] = {"LeanSAC": LeanSAC, "SB3": SAC}
+        learners["Tianshou's discrete SAC"] = _tianshou_updater(choices, transitions)
+    learners["LeanSAC"] = _sb3_updater(LeanSAC, controls, pilot_networks, transitions)
+    learners["SB3's SAC"] = _sb3_updater(SAC, controls, pilot_networks, transitions)
     if find_spec("sbx"):
         import sbx
 
-        algorithms["SBX"] = sbx.SAC
-    actions, net_arch = spaces.Box(-1, 1, (4,)), {"pi": PILOT_ACTOR_WIDTHS, "qf": WIDTHS}
-    learners = {name: _sb3_updater(algorithm, actions, net_arch) for name, algorithm in algorithms.items()}
-    return _updates_per_second(learners, rounds)
+        learners["SBX's SAC"] = _sb3_updater(sbx.SAC, controls, pilot_networks, transitions)
+
+    for update in learners.values():
+        update()  # compiles, for the peers that do
+    calls = settings.scaled(CALLS_PER_ROUND)
+    works = {name: partial(_repeat, update, calls) for name, update in learners.items()}
+    seconds = median_seconds(works, settings.rounds)
+    table = [figure(name, calls * UPDATES_PER_CALL / each, "updates per CPU s") for name, each in seconds.items()]
+    for ours, peer, target in _COMPARISONS:
+        if peer in seconds:
+            table.append(figure(ours, seconds[peer] / seconds[ours], f"times {peer}", at_least=target))
+    return table
 
 
-def _updates_per_second(learners: dict[str, Callable[[], None]], rounds: int) -> dict[str, float]:
-    """The median round. Learners take turns, so that a busy spell slows them all alike."""
-    th.set_num_threads(1)
-    rates: dict[str, list[float]] = {name: [] for name in learners}
-    for _ in range(rounds):
-        for name, update in learners.items():
-            update()  # compiles, for the peers that do
-            start_s = time.process_time()
-            for _ in range(CALLS_PER_ROUND):
-                update()
-            rates[name].append(CALLS_PER_ROUND * UPDATES_PER_CALL / (time.process_time() - start_s))
-    return {name: median(rates[name]) for name in learners}
+def _repeat(update: Callable[[], None], calls: int) -> None:
+    for _ in range(calls):
+        update()
 
 
 def _sb3_updater(
-    algorithm: Callable[..., OffPolicyAlgorithm], actions: spaces.Space, net_arch: Any
+    algorithm: Callable[..., OffPolicyAlgorithm], actions: spaces.Space, net_arch: Any, transitions: int
 ) -> Callable[[], None]:
     model = algorithm(
         "MlpPolicy",
         make_vec_env(lambda: NoiseEnv(actions), N_ENVS),
-        buffer_size=TRANSITIONS,
-        learning_starts=TRANSITIONS,
+        buffer_size=transitions,
+        learning_starts=transitions,
         n_steps=N_STEPS,
         policy_kwargs={"net_arch": net_arch},
         seed=0,
         device="cpu",
-    ).learn(TRANSITIONS)
+    ).learn(transitions)
     return lambda: model.train(UPDATES_PER_CALL, BATCH_SIZE)
 
 
-def _tianshou_updater(actions: spaces.Discrete) -> Callable[[], None]:
+def _tianshou_updater(actions: spaces.Discrete, transitions: int) -> Callable[[], None]:
     from tianshou.algorithm.modelfree import discrete_sac, sac
     from tianshou.algorithm.optim import AdamOptimizerFactory
     from tianshou.data import Collector, VectorReplayBuffer
@@ -149,9 +149,9 @@ def _tianshou_updater(actions: spaces.Discrete) -> Callable[[], None]:
         alpha=sac.AutoAlpha(target_entropy=0.6, log_alpha=0.0, optim=adam),
         n_step_return_horizon=N_STEPS,
     )
-    buffer = VectorReplayBuffer(TRANSITIONS, N_ENVS)
+    buffer = VectorReplayBuffer(transitions, N_ENVS)
     envs = DummyVectorEnv([lambda: NoiseEnv(actions)] * N_ENVS)
-    Collector(algorithm, envs, buffer).collect(n_step=TRANSITIONS, random=True, reset_before_collect=True)
+    Collector(algorithm, envs, buffer).collect(n_step=transitions, random=True, reset_before_collect=True)
 
     def update() -> None:
         with policy_within_training_step(algorithm.policy):
@@ -161,13 +161,19 @@ def _tianshou_updater(actions: spaces.Discrete) -> Callable[[], None]:
     return update
 
 
-def classic_control_scores(seeds: tuple[int, ...] = (0, 1, 2)) -> dict[str, float]:
+def scores(settings: Settings) -> Table:
     """DiscreteSAC's mean return on fresh episodes, for each task and training seed."""
     th.set_num_threads(1)
-    return {f"{task.env_id} seed {seed}": _train_and_score(task, seed) for task in CLASSIC_TASKS for seed in seeds}
+    table = []
+    for task in CLASSIC_TASKS:
+        returns = {f"seed {seed}": _train_and_score(task, seed, settings) for seed in settings.seeds}
+        mark = gym.spec(task.env_id).reward_threshold
+        assert mark is not None
+        table.append({"task": task.env_id, **returns} | judged(f"≥ {mark:g}", min(returns.values()) >= mark))
+    return table
 
 
-def _train_and_score(task: ClassicTask, seed: int) -> float:
+def _train_and_score(task: ClassicTask, seed: int, settings: Settings) -> float:
     """The test score of the latest checkpoint among those that do best on the validation episodes."""
     env = VecNormalize(make_vec_env(task.env_id, 8), norm_obs=task.normalize_observations, norm_reward=False)
     model = DiscreteSAC(
@@ -190,12 +196,12 @@ def _train_and_score(task: ClassicTask, seed: int) -> float:
         return frozen
 
     best_return = -np.inf
-    while model.num_timesteps < TRAINING_STEPS:
-        model.learn(STEPS_PER_CHECKPOINT, reset_num_timesteps=False)
-        validation_return = _mean_return(model, frozen_envs(VALIDATION_SEED, VALIDATION_EPISODES))
+    while model.num_timesteps < settings.scaled(TRAINING_STEPS):
+        model.learn(settings.scaled(STEPS_PER_CHECKPOINT), reset_num_timesteps=False)
+        validation_return = _mean_return(model, frozen_envs(VALIDATION_SEED, settings.scaled(VALIDATION_EPISODES)))
         if validation_return >= best_return:
             best_return, best_weights = validation_return, deepcopy(model.policy.state_dict())
-            test_envs = frozen_envs(TEST_SEED, TEST_EPISODES)
+            test_envs = frozen_envs(TEST_SEED, settings.scaled(TEST_EPISODES))
     model.policy.load_state_dict(best_weights)
     return _mean_return(model, test_envs)
 
@@ -203,18 +209,3 @@ def _train_and_score(task: ClassicTask, seed: int) -> float:
 def _mean_return(model: DiscreteSAC, envs: VecNormalize) -> float:
     """Over one episode of each env."""
     return float(np.mean(evaluate_policy(model, envs, envs.num_envs, return_episode_rewards=True)[0]))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Benchmark the learners.")
-    parser.add_argument("measure", choices=["speed", "scores"])
-    if parser.parse_args().measure == "speed":
-        for name, rate in (discrete_sac_updates_per_second() | sac_updates_per_second()).items():
-            print(f"{name:<20}{rate:8.0f} updates per CPU second")
-        return
-    for name, score in classic_control_scores().items():
-        print(f"{name:<20}{score:8.1f}   pass mark {gym.spec(name.split()[0]).reward_threshold}")
-
-
-if __name__ == "__main__":
-    main()

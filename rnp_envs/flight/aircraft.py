@@ -167,7 +167,7 @@ class Aircraft:
         self._control_hz, self._steps = control_hz, 0
         self._terrain_ft = start.terrain_ft
         self._air: Air | _FadingGust = Air(wind, 1 / control_hz, rng)
-        self._fdm, self.trim = _trimmed(start, wind, physics_hz)
+        self._fdm, self.trim = trimmed_model(start, wind, physics_hz)
 
         node: Any = self._fdm.get_property_manager().get_node
         self._sensors = [node(name).get_double_value for name in _SENSORS]
@@ -316,14 +316,14 @@ def linearise(start: Start) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
 
     The states are true airspeed (ft/s), alpha, pitch (rad) and pitch rate (rad/s); the inputs, elevator and throttle.
     """
-    fdm, _ = _trimmed(start, Wind(), physics_hz=120)
+    fdm, _ = trimmed_model(start, Wind(), physics_hz=120)
     model = jsbsim.FGLinearization(fdm)
     states = [model.x_names.index(name) for name in ("Vt", "Alpha", "Theta", "Q")]
     inputs = [model.u_names.index(name) for name in ("DeCmd", "ThtlCmd")]
     return model.system_matrix[np.ix_(states, states)], model.input_matrix[np.ix_(states, inputs)]
 
 
-def _trimmed(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGFDMExec, Controls]:
+def trimmed_model(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGFDMExec, Controls]:
     """A new, silent A320 in steady flight. The order of these steps matters to JSBSim."""
     jsbsim.FGJSBBase().debug_lvl = 0
     if threading.current_thread() is threading.main_thread():  # elsewhere a logger can crash Python's exit

@@ -1,0 +1,134 @@
+"""How fast the envs step. Whenever an episode ends, its reset is timed too."""
+
+import multiprocessing
+import time
+from contextlib import ExitStack, closing
+from functools import partial
+from importlib.util import find_spec
+from itertools import cycle, islice
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from experiments.benchmarks.meters import Work, median_seconds
+from experiments.benchmarks.settings import Settings
+from experiments.benchmarks.tables import Row, Table, figure
+from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, Start, trimmed_model
+from rnp_envs.flight.wind import Wind
+from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.pilot.manoeuvres import Manoeuvre
+
+ENV_IDS = [env_id for env_id in gym.registry if env_id.startswith("RNP/")]
+
+_JSBGYM = "jsbgym:A320-HeadingControlTask-Shaping.STANDARD-NoFG-v0"  # also acts at 5 Hz; the FG ids open a socket
+_JSBGYM_HZ = 60
+_RATE = "simulated s per CPU s"
+_FEW_ENVS, _MANY_ENVS = 2, 32
+
+
+def stepping(env: gym.Env[Any, Any], steps: int, held: Any = None) -> Work:
+    """`steps` more steps at each call, with one action held or with random ones."""
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    actions = cycle([env.action_space.sample() for _ in range(1000)] if held is None else [held])
+
+    def work() -> None:
+        for action in islice(actions, steps):
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+
+    return work
+
+
+def control(settings: Settings) -> Table:
+    default, equal = f"MultiTask at {DEFAULT_PHYSICS_HZ} Hz", f"MultiTask at {_JSBGYM_HZ} Hz"
+    makers = {
+        default: partial(gym.make, "RNP/MultiTask-v0"),
+        equal: partial(gym.make, "RNP/MultiTask-v0", physics_hz=_JSBGYM_HZ),
+    }
+    if find_spec("jsbgym"):
+        makers["jsbgym"] = partial(gym.make, _JSBGYM)
+    table, steps = [], settings.scaled(4000)
+    for actions in ("held", "random"):
+        works = {}
+        for name, make in makers.items():
+            env = make()
+            centred = np.zeros(env.action_space.shape or (), env.action_space.dtype)
+            works[name] = stepping(env, steps, centred if actions == "held" else None)
+        seconds = median_seconds(works, settings.rounds)
+        table += [figure(f"{name}, {actions} actions", steps / PILOT_HZ / seconds[name], _RATE) for name in works]
+        for name, target in ((default, 2.2), (equal, 1.3)) if "jsbgym" in works else ():
+            ratio = seconds["jsbgym"] / seconds[name]
+            table.append(figure(f"{name}, {actions} actions", ratio, "times jsbgym", at_least=target))
+    return table
+
+
+def approach(settings: Settings) -> Table:
+    """Bare JSBSim is the same trimmed model at the same rate, only stepped: never reset, read or written to."""
+    flown_s = settings.scaled(600)
+    models = [trimmed_model(Start(), Wind(), DEFAULT_PHYSICS_HZ)[0] for _ in range(settings.rounds)]
+    unflown = iter(models)
+
+    def bare() -> None:
+        run = next(unflown).run
+        for _ in range(flown_s * DEFAULT_PHYSICS_HZ):
+            run()
+
+    works = {
+        "held actions": stepping(gym.make("RNP/Approach-v0"), flown_s, Manoeuvre.HOLD.value),
+        "random actions": stepping(gym.make("RNP/Approach-v0"), flown_s),
+        "random actions, severe wind": stepping(gym.make("RNP/Approach-v0", wind="severe"), flown_s),
+    }
+    seconds = median_seconds({"bare": bare, **works}, settings.rounds)
+    return [
+        figure("Bare JSBSim", flown_s / seconds["bare"], _RATE),
+        *(figure(f"Approach, {name}", flown_s / seconds[name], _RATE) for name in works),
+        *(
+            figure(f"Approach, {name}", 100 * seconds["bare"] / seconds[name], "% of bare JSBSim", at_least=45)
+            for name in works
+        ),
+    ]
+
+
+def every_env(settings: Settings) -> Table:
+    multiprocessing.set_forkserver_preload(["stable_baselines3", "rnp_envs"])  # or each worker imports torch anew
+    return [_interfaces(env_id, settings) for env_id in ENV_IDS]
+
+
+def _interfaces(env_id: str, settings: Settings) -> Row:
+    """By the wall clock, since subprocesses do some of the work."""
+    from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv  # brings torch
+
+    make, env = partial(gym.make, f"rnp_envs:{env_id}"), gym.make(env_id)
+    steps = _MANY_ENVS * settings.scaled(10 if isinstance(env.action_space, gym.spaces.Discrete) else 30)
+    works = {"gym.make": stepping(env, steps)}
+    with ExitStack() as stack:
+        for kind, count in ((DummyVecEnv, _FEW_ENVS), (DummyVecEnv, _MANY_ENVS), (SubprocVecEnv, _FEW_ENVS)):
+            envs = stack.enter_context(closing(kind([make] * count)))
+            works[f"{kind.__name__.removesuffix('VecEnv')} x{count}"] = _vector_stepping(
+                envs, steps // count, settings.rounds
+            )
+        seconds = median_seconds(works, settings.rounds, time.perf_counter)
+    reset_s = median_seconds({"reset": env.reset}, 3 * settings.rounds)["reset"]
+    return {
+        "env": env_id.removeprefix("RNP/"),
+        **{name: steps / each for name, each in seconds.items()},
+        "reset, ms": 1000 * reset_s,
+    }
+
+
+def _vector_stepping(envs: Any, steps: int, rounds: int) -> Work:
+    envs.seed(0)
+    envs.reset()
+    envs.action_space.seed(0)
+    actions = iter(
+        np.array([[envs.action_space.sample() for _ in range(envs.num_envs)] for _ in range(steps * rounds)])
+    )
+
+    def work() -> None:
+        for action in islice(actions, steps):
+            envs.step(action)
+
+    return work
