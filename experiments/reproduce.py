@@ -19,7 +19,11 @@ SECTIONS = ("bundle", *FLOWN, *COMPARED, "seeds")  # in the order in which they 
 
 _MOST_FLIGHTS, _LONGEST_INTERVAL_S = 1000, 300
 _POLICIES_FLOWN = {"routes": ("planner-route1", "planner-route2"), "flight": ("planner",), "cifp": ("planner",)}
-_SIZES = {"pilot": ("step_tests", "intervals_s"), "routes": ("episodes",), "cifp": ("published",)}
+_SIZES = {
+    **dict.fromkeys(("pilot", "multitask"), ("step_tests", "intervals_s")),
+    **dict.fromkeys(("routes", "fuel_reward"), ("episodes",)),
+    "cifp": ("published",),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> None:

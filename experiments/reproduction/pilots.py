@@ -1,6 +1,6 @@
 """The learned pilot against the PID one: step tests, success against the task interval, and the coupling run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def measure(bench: Bench) -> Figures:
     }
 
 
-def success_by_interval(bench: Bench, pilots: dict[str, tuple[Crew, Sequence[str]]]) -> Figures:
+def success_by_interval(bench: Bench, pilots: Mapping[str, tuple[Crew, Sequence[str]]]) -> Figures:
     """For each pilot and each of its channels, the share of tasks met at each interval."""
     intervals_s, count = bench.settings["intervals_s"], bench.settings["step_tests"]
     cases = [(crew, channel, each, count) for crew, own in pilots.values() for channel in own for each in intervals_s]

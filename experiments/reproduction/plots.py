@@ -118,40 +118,42 @@ def learning_curves(runs: Sequence[Figures], across: str) -> Figure:
 
 
 def portrait(flight: Outcome, rivals: Mapping[str, Outcome]) -> Figure:
-    """One flight to touchdown: the plan, the profile, and its fuel beside the classical planners'."""
+    """One flight to touchdown: its plan, and its altitude, speed and fuel beside the classical planners'."""
     procedure, track = flight.procedure, _track(flight)
-    path, figure = paths.Path(procedure), Figure((_WIDTH_IN, 5.4), _DPI, layout="constrained")
-    panels = figure.subplot_mosaic("ab\nac", width_ratios=(1, 1.25), height_ratios=(1.8, 1))
-    plan, profile, fuel = panels.values()
+    path, figure = paths.Path(procedure), Figure((_WIDTH_IN, 5.8), _DPI, layout="constrained")
+    panels = figure.subplot_mosaic("ab\nac\nad", width_ratios=(1, 1.15), height_ratios=(1.9, 1, 1.2))
+    plan, profile, speed, fuel = panels.values()
+    strips = {"altitude_ft": profile, "calibrated_kt": speed, "fuel_used_lb": fuel}
     rendering.draw_plan(plan, procedure, path)
     rendering.draw_profile(profile, procedure, path)
-    at_nm, altitude_ft = to_go_nm(path, track["along_m"]), track["altitude_ft"]
-    profile.fill_between(at_nm, procedure.terrain_ft, altitude_ft, fc=FLOWN, alpha=0.07)
+    at_nm = to_go_nm(path, track["along_m"])
+    profile.fill_between(at_nm, procedure.terrain_ft, track["altitude_ft"], fc=FLOWN, alpha=0.07)
 
-    handover = len(at_nm)
-    if flight.landing and flight.landing.touchdown and procedure.runway:
-        handover = int(np.flatnonzero(altitude_ft >= procedure.runway.elevation_ft + flight.landing.handover_ft)[-1])
-    for part, colour, name in (
-        (np.s_[: handover + 1], FLOWN, "Planner and pilot"),
-        (np.s_[handover:], _COLOURS[2], "Autoland"),
-    ):
-        style: dict[str, Any] = {"color": colour, "lw": 2.6, "zorder": 4}
+    parts = {"Planner and pilot": np.s_[:]}
+    if flight.landing and flight.landing.touchdown:
+        above = track["altitude_ft"] >= procedure.terrain_ft + flight.landing.handover_ft - 1
+        parts["Autoland"] = np.s_[np.flatnonzero(above)[-1] :]
+    for (name, part), colour in zip(parts.items(), _COLOURS[::2], strict=False):
+        style: dict[str, Any] = {"color": colour, "lw": 2.4, "zorder": 4, "label": name}
         plan.plot(*(axis[part] for axis in plan_nm(path, track)), **style)
-        profile.plot(at_nm[part], altitude_ft[part], label=name, **style)
-        fuel.plot(at_nm[part], track["fuel_used_lb"][part], **style)
-    for (name, rival), dashes in zip(rivals.items(), cycle(("-", ":"))):
-        other, style = _track(rival), {"color": _GREY, "lw": 1.3, "ls": dashes}
-        profile.plot(to_go_nm(path, other["along_m"]), other["altitude_ft"], label=f"Classical, {name}", **style)
-        label = f"{rival.fuel_lb:.0f} lb{' (not compliant)' * (not rival.compliant)}"
-        fuel.plot(to_go_nm(path, other["along_m"]), other["fuel_used_lb"], label=label, **style)
-    fuel.plot([], color=FLOWN, lw=2.6, label=f"{flight.fuel_lb:.0f} lb{' (not compliant)' * (not flight.compliant)}")
-    fuel.legend(frameon=False, fontsize=9, loc="upper left", reverse=True)
+        for column, axes in strips.items():
+            axes.plot(at_nm[part], track[column][part], **style)
+    lines = fuel.lines[:1]
+    for rival, dashes in zip(rivals.values(), cycle(("-", ":"))):
+        for column, axes in strips.items():
+            axes.plot(to_go_nm(path, _track(rival)["along_m"]), _track(rival)[column], color=_GREY, lw=1.2, ls=dashes)
+        lines.append(fuel.lines[-1])
+    flown = {"This flight": flight} | {f"Classical {name}": rival for name, rival in rivals.items()}
+    labels = [f"{name}: {each.fuel_lb:.0f} lb{', with a fault' * (not each.faultless)}" for name, each in flown.items()]
+    fuel.legend(lines, labels, frameon=False, fontsize=8, loc="upper left", borderpad=0, labelspacing=0.2)
+
+    speed.set(xlim=profile.get_xlim(), xticklabels=[], ylabel="Speed (kt)")
     fuel.set(xlim=profile.get_xlim(), xlabel=profile.get_xlabel(), ylabel="Fuel used (lb)")
-    profile.set(xlabel="")
-    profile.tick_params(labelbottom=False)
+    profile.set(xlabel="", xticklabels=[])
     plan.set_xlabel("East of the threshold (NM)")
-    figure.suptitle(f"An A320 on {procedure.name}, from the first fix to touchdown", color=INK, fontweight="bold")
-    return _with_legend(figure, profile)
+    figure.align_ylabels(list(strips.values()))
+    figure.suptitle(f"An A320 flies {procedure.name}", color=INK, fontweight="bold")
+    return _with_legend(figure, plan, profile)
 
 
 def _track(outcome: Outcome) -> Flight:

@@ -27,7 +27,7 @@ def train(bench: Bench, lines: Sequence[str], pilot: Path | None = None) -> list
     wanted = {folder: line for folder, line in zip(folders, lines, strict=True) if not _finished(folder)}
     if wanted:
         again = shlex.quote(f"resume={bench.folder}")
-        cli.console.print(f"{len(wanted)} trainings to go. If they are stopped, add {again}", soft_wrap=True)
+        cli.console.print(f"Trainings to go: {len(wanted)}. To go on after a stop, add {again}", soft_wrap=True)
     cases = [(line, folder, pilot) for folder, line in wanted.items()]
     for done, folder in enumerate(bench.stream(_train, cases), 1):
         cli.console.print(f"Trained {done} of {len(cases)}: {folder.name}", soft_wrap=True)
@@ -76,8 +76,8 @@ def _finished(folder: Path) -> bool:
 
 def _name(line: str, pilot: Path | None) -> str:
     """Equal for lines that differ only in order, so that comparisons share their runs."""
-    words = [word.lstrip("+") for word in line.split()]
-    digest = hashlib.sha256(repr((sorted(words), pilot and pilot.name)).encode()).hexdigest()[:8]
+    words = sorted(word.lstrip("+") for word in line.split())
+    digest = hashlib.sha256(repr((words, pilot and pilot.name)).encode()).hexdigest()[:8]
     readable = re.sub(r"\W+", "-", " ".join(word for word in words if not word.startswith("validation.")))
     return f"{readable[:60]}-{digest}"
 
