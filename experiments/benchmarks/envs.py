@@ -11,9 +11,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from experiments.benchmarks.meters import Work, median_seconds
+from experiments.benchmarks.meters import Work, median_seconds, timed
 from experiments.benchmarks.settings import Settings
-from experiments.benchmarks.tables import Row, Table, figure
+from experiments.benchmarks.tables import Row, Table, judged
 from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, Start, trimmed_model
 from rnp_envs.flight.wind import Wind
 from rnp_envs.pilot.envelope import PILOT_HZ
@@ -23,31 +23,39 @@ ENV_IDS = [env_id for env_id in gym.registry if env_id.startswith("RNP/")]
 
 _JSBGYM = "jsbgym:A320-HeadingControlTask-Shaping.STANDARD-NoFG-v0"  # also acts at 5 Hz; the FG ids open a socket
 _JSBGYM_HZ = 60
-_RATE = "simulated s per CPU s"
+_RATE, _RESETTING = "simulated s per CPU s", "% of time in resets"
 _FEW_ENVS, _MANY_ENVS = 2, 32
 
 
-def stepping(env: gym.Env[Any, Any], steps: int, held: Any = None) -> Work:
-    """`steps` more steps at each call, with one action held or with random ones."""
-    env.reset(seed=0)
-    env.action_space.seed(0)
-    actions = cycle([env.action_space.sample() for _ in range(1000)] if held is None else [held])
+class Stepping:
+    """Each call takes `steps` more steps, with one action held or with random ones."""
 
-    def work() -> None:
-        for action in islice(actions, steps):
+    def __init__(self, env: gym.Env[Any, Any], steps: int, held: Any = None) -> None:
+        env.reset(seed=0)
+        env.action_space.seed(0)
+        self._env, self._steps = env, steps
+        self._actions = cycle([env.action_space.sample() for _ in range(1000)] if held is None else [held])
+        self._total_s = self._resetting_s = 0.0
+
+    def __call__(self) -> None:
+        env, start_s = self._env, time.process_time()
+        for action in islice(self._actions, self._steps):
             _, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
-                env.reset()
+                self._resetting_s += timed(env.reset)[0]
+        self._total_s += time.process_time() - start_s
 
-    return work
+    @property
+    def resetting_percent(self) -> float:
+        return 100 * self._resetting_s / self._total_s
 
 
 def control(settings: Settings) -> Table:
-    default, equal = f"MultiTask at {DEFAULT_PHYSICS_HZ} Hz", f"MultiTask at {_JSBGYM_HZ} Hz"
-    makers = {
-        default: partial(gym.make, "RNP/MultiTask-v0"),
-        equal: partial(gym.make, "RNP/MultiTask-v0", physics_hz=_JSBGYM_HZ),
+    cases = {  # how to make it, and the target
+        f"MultiTask, {DEFAULT_PHYSICS_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0"), 2.2),
+        f"MultiTask, {_JSBGYM_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0", physics_hz=_JSBGYM_HZ), 1.3),
     }
+    makers = {name: make for name, (make, _) in cases.items()}
     if find_spec("jsbgym"):
         makers["jsbgym"] = partial(gym.make, _JSBGYM)
     table, steps = [], settings.scaled(4000)
@@ -56,12 +64,15 @@ def control(settings: Settings) -> Table:
         for name, make in makers.items():
             env = make()
             centred = np.zeros(env.action_space.shape or (), env.action_space.dtype)
-            works[name] = stepping(env, steps, centred if actions == "held" else None)
+            works[name] = Stepping(env, steps, centred if actions == "held" else None)
         seconds = median_seconds(works, settings.rounds)
-        table += [figure(f"{name}, {actions} actions", steps / PILOT_HZ / seconds[name], _RATE) for name in works]
-        for name, target in ((default, 2.2), (equal, 1.3)) if "jsbgym" in works else ():
-            ratio = seconds["jsbgym"] / seconds[name]
-            table.append(figure(f"{name}, {actions} actions", ratio, "times jsbgym", at_least=target))
+        for name, work in works.items():
+            row: Row = {"env": name, "actions": actions, _RATE: steps / PILOT_HZ / seconds[name]}
+            row[_RESETTING] = work.resetting_percent
+            if name in cases and "jsbgym" in works:
+                ratio, target = seconds["jsbgym"] / seconds[name], cases[name][1]
+                row |= {"times jsbgym": ratio} | judged(f"≥ {target}", ratio >= target)
+            table.append(row)
     return table
 
 
@@ -77,19 +88,17 @@ def approach(settings: Settings) -> Table:
             run()
 
     works = {
-        "held actions": stepping(gym.make("RNP/Approach-v0"), flown_s, Manoeuvre.HOLD.value),
-        "random actions": stepping(gym.make("RNP/Approach-v0"), flown_s),
-        "random actions, severe wind": stepping(gym.make("RNP/Approach-v0", wind="severe"), flown_s),
+        "held actions": Stepping(gym.make("RNP/Approach-v0"), flown_s, Manoeuvre.HOLD.value),
+        "random actions": Stepping(gym.make("RNP/Approach-v0"), flown_s),
+        "random actions, severe wind": Stepping(gym.make("RNP/Approach-v0", wind="severe"), flown_s),
     }
     seconds = median_seconds({"bare": bare, **works}, settings.rounds)
-    return [
-        figure("Bare JSBSim", flown_s / seconds["bare"], _RATE),
-        *(figure(f"Approach, {name}", flown_s / seconds[name], _RATE) for name in works),
-        *(
-            figure(f"Approach, {name}", 100 * seconds["bare"] / seconds[name], "% of bare JSBSim", at_least=45)
-            for name in works
-        ),
-    ]
+    table: Table = []
+    for name, work in works.items():
+        share = 100 * seconds["bare"] / seconds[name]
+        row = {"env": f"Approach, {name}", _RATE: flown_s / seconds[name], _RESETTING: work.resetting_percent}
+        table.append(row | {"% of bare": share} | judged("≥ 45", share >= 45))
+    return [*table, {"env": "Bare JSBSim", _RATE: flown_s / seconds["bare"]}]
 
 
 def every_env(settings: Settings) -> Table:
@@ -103,7 +112,7 @@ def _interfaces(env_id: str, settings: Settings) -> Row:
 
     make, env = partial(gym.make, f"rnp_envs:{env_id}"), gym.make(env_id)
     steps = _MANY_ENVS * settings.scaled(10 if isinstance(env.action_space, gym.spaces.Discrete) else 30)
-    works = {"gym.make": stepping(env, steps)}
+    works: dict[str, Work] = {"gym.make": Stepping(env, steps)}
     with ExitStack() as stack:
         for kind, count in ((DummyVecEnv, _FEW_ENVS), (DummyVecEnv, _MANY_ENVS), (SubprocVecEnv, _FEW_ENVS)):
             envs = stack.enter_context(closing(kind([make] * count)))

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import gymnasium as gym
 
 import rnp_policies
-from experiments.benchmarks.envs import stepping
+from experiments.benchmarks.envs import Stepping
 from experiments.benchmarks.jobs import study
 from experiments.benchmarks.meters import Work, cost
 from experiments.benchmarks.settings import Settings
@@ -37,7 +37,7 @@ def tenfold(settings: Settings) -> Table:
 
 
 def _env_steps(count: int) -> Work:
-    return stepping(gym.make("RNP/MultiTask-v0"), count)
+    return Stepping(gym.make("RNP/MultiTask-v0"), count)
 
 
 def _training_steps(count: int) -> Work:

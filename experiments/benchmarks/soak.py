@@ -18,7 +18,7 @@ from rnp_envs.flight.wind import WINDS
 
 _STEPS = 1_000_000
 _PASSES = 10  # over all the envs; memory is compared from the end of the second
-_CASES = [
+_CASES: list[tuple[str, dict[str, Any]]] = [
     *((env_id, {}) for env_id in ENV_IDS),
     *((env_id, {"route": "random"}) for env_id in ENV_IDS if "Approach" in env_id),
 ]
