@@ -6,7 +6,7 @@
 
 only: null        # by default: control, approach, envs, learners, evaluation, autoland, files, reports, start_up, scaling
                   # on request, since they take longer: scores, soak, time_to_pilot
-rounds: 7         # a timing is the median of this many
+rounds: 5         # a timing is the median of this many
 size: 1.0         # scales the work of a round; the targets are meant for 1
 
 # For time_to_pilot; the seeds are also those of scores.

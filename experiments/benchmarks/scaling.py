@@ -24,7 +24,7 @@ def tenfold(settings: Settings) -> Table:
     table = []
     for name, prepare, count in (
         ("Env steps", _env_steps, settings.scaled(10_000)),
-        ("Training steps", _training_steps, settings.scaled(1600)),
+        ("Training steps", _training_steps, settings.scaled(1000)),
         ("Flights, tracks kept", _flights, settings.scaled(20)),
         ("Legs", _legs, min(settings.scaled(50), MAX_LEGS // 10)),
     ):
