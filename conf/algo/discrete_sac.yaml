@@ -3,11 +3,12 @@ n_envs: 16
 learning_rate: {start: 1.0e-3, end: 5.0e-5, hold: 0.5}
 buffer_size: 300000
 learning_starts: 2000
-batch_size: 256
-gradient_steps: 4
+batch_size: 128
+gradient_steps: 6
 gamma: 0.98
 tau: 0.02
-n_steps: 4
-ent_coef: {start: 0.05, end: 0.003, geometric: true}
+n_steps: 3
+ent_coef: {start: 0.03, end: 0.002, geometric: true}
+huber_delta: 0.3   # a second of wasted fuel costs about 0.03, and a broken rule thirty times that
 policy_kwargs:
-  net_arch: [128, 128]
+  net_arch: {pi: [64, 64], qf: [128, 128]}

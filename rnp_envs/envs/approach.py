@@ -52,7 +52,7 @@ class ApproachEnv(ApproachBase):
             autopilot.step()
             if self._follow():
                 break
-        return self._settle(since, autopilot.selected, manoeuvre != Manoeuvre.HOLD)
+        return self._settle(since, autopilot.selected, manoeuvre)
 
     def _board(self) -> None:
         self.autopilot = Autopilot(self.pilot, self.cockpit)

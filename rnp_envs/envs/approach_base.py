@@ -13,6 +13,7 @@ from rnp_envs.flight.record import Flight
 from rnp_envs.flight.wind import Weather, Wind, as_weather, draw_wind
 from rnp_envs.pilot import envelope
 from rnp_envs.pilot.cockpit import Cockpit, Targets
+from rnp_envs.pilot.manoeuvres import Manoeuvre
 from rnp_envs.policy import Layout, Vector
 from rnp_envs.procedures.corridor import Corridor
 from rnp_envs.procedures.generator import random_procedure
@@ -82,13 +83,13 @@ class ApproachBase(FlightEnv):
         self.end_reason = aircraft.upset() or self.navigator.end_reason
         return self.end_reason is not None
 
-    def _settle(self, since: int, selected: Targets, manoeuvred: bool) -> Step:
+    def _settle(self, since: int, selected: Targets, manoeuvre: Manoeuvre = Manoeuvre.HOLD) -> Step:
         """The outcome of a step whose first sample was number `since`."""
         navigator, before = self.navigator, self._now
         self._now = navigator.situation()
         self.is_success = self.end_reason == "arrived" and navigator.compliant
         abandoned = self.end_reason not in (None, "arrived", "time_limit")
-        step = Transition(navigator, before, self._now, navigator.referee.worst(since), selected, manoeuvred, abandoned)
+        step = Transition(navigator, before, self._now, navigator.referee.worst(since), selected, manoeuvre, abandoned)
         return self._conclude(self._observe(), self._reward(step, self._fuel_weight), self._now.state)
 
     def _summary(self) -> dict[str, Any]:

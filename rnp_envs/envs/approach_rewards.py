@@ -7,7 +7,8 @@ from typing import NamedTuple
 from rnp_envs.envs.navigator import Navigator, Situation
 from rnp_envs.flight.aircraft import IDLE_FLOW_LB_S
 from rnp_envs.pilot.cockpit import Targets
-from rnp_envs.pilot.envelope import GEAR_SPEED_KT
+from rnp_envs.pilot.envelope import slowest_clean_kt
+from rnp_envs.pilot.manoeuvres import Manoeuvre
 from rnp_envs.procedures.corridor import energy_height_ft
 from rnp_envs.procedures.rules import RULES
 
@@ -20,13 +21,14 @@ class Transition(NamedTuple):
     after: Situation
     margins: dict[str, float]  # each rule's worst during the step
     selected: Targets
-    manoeuvred: bool
+    manoeuvre: Manoeuvre
     abandoned: bool  # the flight ended anywhere but at the end of the procedure
 
 
 Reward = Callable[[Transition, float], float]  # also takes the weight of fuel
 
-_ABANDON_COST = 25.0
+_ABANDON_COST = 100.0
+_MANOEUVRE_COSTS = {Manoeuvre.LEFT: 0.2, Manoeuvre.RIGHT: 0.2, Manoeuvre.CLIMB: 0.05}  # against dithering
 _COST_PER_LB = 0.3
 _COST_PER_BORROWED_FT = 0.04
 _ENERGY_LB_PER_FT = 0.052  # the fuel that buys a foot of energy height
@@ -41,9 +43,10 @@ _EVENT_RULES = {"fix_altitude", "fix_speed", "gradient", "end_cross_track", "end
 def shaped_reward(step: Transition, fuel_weight: float) -> float:
     """Near zero for a compliant glide inside the corridor, and negative for everything else."""
     seconds = step.after.state.time_s - step.before.state.time_s
-    steady_cost = _lateral_cost(step) + _vertical_cost(step.after) + _speed_cost(step) + 0.005 * step.manoeuvred
+    steady_cost = _lateral_cost(step) + _vertical_cost(step) + _speed_cost(step)
     return -(
         seconds * steady_cost
+        + _MANOEUVRE_COSTS.get(step.manoeuvre, 0.0)
         + _rule_cost(step.margins, seconds)
         + _COST_PER_BORROWED_FT * (_borrowed_ft(step.after) - _borrowed_ft(step.before))
         + fuel_weight * _COST_PER_LB * _wasted_fuel_lb(step)
@@ -93,13 +96,16 @@ def _lateral_cost(step: Transition) -> float:
     now = step.after
     share = abs(now.drift_m) / now.station.half_width_m
     if step.navigator.procedure.runway:
-        return 0.4 * math.log1p((share / (0.15 if now.station.on_glide_path else 0.35)) ** 2)
+        return 0.4 * math.log1p((share / (0.3 if now.station.on_glide_path else 0.45)) ** 2)
     return 0.5 * math.log1p((share / 0.8) ** 4)
 
 
-def _vertical_cost(now: Situation) -> float:
+def _vertical_cost(step: Transition) -> float:
+    """Off the glide path, selecting an altitude under the floor costs at once, before the aircraft gets there."""
+    now = step.after
     altitude_ft = now.state.altitude_ft
-    outside_ft = max(now.floor_ft - altitude_ft, altitude_ft - now.station.ceiling_ft, 0.0)
+    lowest_ft = altitude_ft if now.station.on_glide_path else min(altitude_ft, step.selected.altitude_ft)
+    outside_ft = max(now.floor_ft - lowest_ft, altitude_ft - now.station.ceiling_ft, 0.0)
     return 0.35 * math.log1p((outside_ft / 25.0) ** 2)
 
 
@@ -108,8 +114,8 @@ def _speed_cost(step: Transition) -> float:
     outside_fps = max(station.slowest_fps - airspeed_fps, airspeed_fps - station.fastest_fps, 0.0)
     excess_ft = max(energy_ft - station.max_energy_ft, 0.0)
     selected_kt = step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps
-    late = station.to_configure_m <= 0 and selected_kt > GEAR_SPEED_KT - 5
-    return 0.35 * math.log1p(outside_fps / 4.0) + 0.15 * math.log1p(excess_ft / 100.0) + 0.8 * late
+    late = station.to_configure_m <= 0 and selected_kt >= slowest_clean_kt(state.weight_lb)
+    return 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.1 * math.log1p((excess_ft / 150.0) ** 2) + 1.0 * late
 
 
 def paper_r1(step: Transition, fuel_weight: float) -> float:

@@ -19,7 +19,7 @@ def paper_reward(state: State, errors: Errors, action: Sequence[float], previous
 
 def shaped_reward(state: State, errors: Errors, action: Sequence[float], previous: Sequence[float]) -> float:
     """Steep near the targets, for precision, and never flat far from them, where Eq. 23 gives no hint."""
-    return 2.2 - _tracking_cost(errors) - _guidance_cost(state, errors) - _effort_cost(action, previous)
+    return 2.5 - _tracking_cost(errors) - _guidance_cost(state, errors) - _effort_cost(action, previous)
 
 
 def _tracking_cost(errors: Errors) -> float:
@@ -27,7 +27,7 @@ def _tracking_cost(errors: Errors) -> float:
     return (
         0.17 * log1p((heading_deg if heading_deg < 15.0 else 15.0) / 0.7)
         + 0.11 * log1p((altitude_ft if altitude_ft < 60.0 else 60.0) / 1.5)
-        + 0.13 * log1p(airspeed_fps / 1.5)
+        + 0.16 * log1p(airspeed_fps / 1.5)
         + 0.004 * airspeed_fps
         # Each second outside a tolerance costs the same, which is what rewards settling quickly.
         + 0.3 * heading_deg / (heading_deg + 1.0)
@@ -38,9 +38,12 @@ def _tracking_cost(errors: Errors) -> float:
 def _guidance_cost(state: State, errors: Errors) -> float:
     bank_deg = state.bank_deg
     overbank_deg = abs(bank_deg) - 24.3
+    wanted_fps2 = errors.airspeed_fps / 1.4
+    wanted_fps2 = 7.0 if wanted_fps2 > 7.0 else -5.0 if wanted_fps2 < -5.0 else wanted_fps2
     return (
         0.02 * abs(errors.wanted_climb_fps - state.climb_fps)
         + 0.03 * abs(errors.wanted_bank_deg - bank_deg)
+        + 0.06 * abs(wanted_fps2 - state.acceleration_fps2)
         + (0.15 * overbank_deg if overbank_deg > 0.0 else 0.0)
     )
 
@@ -48,7 +51,7 @@ def _guidance_cost(state: State, errors: Errors) -> float:
 def _effort_cost(action: Sequence[float], previous: Sequence[float]) -> float:
     elevator, aileron, rudder, throttle = action
     last_elevator, last_aileron, _, last_throttle = previous
-    moved = abs(elevator - last_elevator) + abs(aileron - last_aileron) + 2.5 * abs(throttle - last_throttle)
+    moved = abs(elevator - last_elevator) + abs(aileron - last_aileron) + 2.0 * abs(throttle - last_throttle)
     return 0.07 * moved + 0.1 * rudder * rudder
 
 

@@ -37,7 +37,7 @@ class FlatApproachEnv(ApproachBase):
         state = self.cockpit.fly(self._continuous(action))
         self.cockpit.targets = Targets(state.heading_deg, state.altitude_ft, state.airspeed_fps)
         self._follow()
-        return self._settle(since, self.cockpit.targets, manoeuvred=False)
+        return self._settle(since, self.cockpit.targets)
 
     def _observe(self) -> Vector:
         values = self._view.read(self.navigator, self._now, self.cockpit.targets, self.cockpit.aircraft)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnp_envs.errors import InputError, require_number
-from rnp_envs.flight.units import wrap_deg
+from rnp_envs.flight.units import GRAVITY_FPS2, wrap_deg
 from rnp_envs.flight.wind import Air, Velocity, Wind
 
 EMPTY_WEIGHT_LB = 111_000.0
@@ -58,6 +58,11 @@ class State(NamedTuple):
     @property
     def track_deg(self) -> float:
         return math.degrees(math.atan2(self.east_fps, self.north_fps)) % 360
+
+    @property
+    def acceleration_fps2(self) -> float:
+        """Along the flight path, from the forces, so free of gusts."""
+        return GRAVITY_FPS2 * ((self.thrust_lb - self.drag_lb) / self.weight_lb - self.climb_fps / self.airspeed_fps)
 
     def info(self) -> dict[str, float]:
         """What every env reports at every step."""

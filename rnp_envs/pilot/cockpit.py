@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB, FULL_FLAPS_DEG, Aircraft, State
-from rnp_envs.flight.units import GRAVITY_FPS2
 from rnp_envs.pilot.envelope import MAX_FLAPS_SPEED_KT, MIN_SPEED_KT, configuration, slowest_clean_kt
 from rnp_envs.policy import Layout, Vector
 
@@ -161,7 +160,7 @@ def _read_default(cockpit: Cockpit, errors: Errors) -> tuple[float, ...]:
         state.pitch_rate_rad_s,
         state.yaw_rate_rad_s,
         state.climb_fps,
-        GRAVITY_FPS2 * ((state.thrust_lb - state.drag_lb) / state.weight_lb - state.climb_fps / state.airspeed_fps),
+        state.acceleration_fps2,
         state.alpha_deg,
         state.sideslip_deg,
         state.calibrated_kt - 220.0,

@@ -149,12 +149,12 @@ class Corridor:
 
     def _speed_limits_fps(self) -> tuple[Series, Series]:
         """The slowest and the fastest that each station allows by itself."""
-        limits, gust_room_fps = self.procedure.limits, 4 + 3.2 * self._gust_fps
+        limits = self.procedure.limits
         slowest_fps = _LANDING_KT * self._fps_per_kt
         if limits.min_airspeed_fps is not None:
-            slowest_fps = np.maximum(slowest_fps, limits.min_airspeed_fps + gust_room_fps)
+            slowest_fps = np.maximum(slowest_fps, limits.min_airspeed_fps + 4 + 3.4 * self._gust_fps)
         if limits.max_airspeed_fps is not None:
-            fastest_fps = limits.max_airspeed_fps - gust_room_fps
+            fastest_fps = limits.max_airspeed_fps - 6 - 4.5 * self._gust_fps  # held for longer than the slowest
         else:
             fastest_fps = np.maximum(_FASTEST_KT * self._fps_per_kt, self.procedure.entry.airspeed_fps or 0.0)
 
@@ -181,7 +181,7 @@ class Corridor:
         cruise_fps = np.minimum(self._limit_fps, entry_fps * self._fps_per_kt / self._fps_per_kt[0])
         cruise_fps[-1] = self._slowest_fps[-1]
         on_final_fps = np.where(self._profile.on_glide_path, self._slowest_fps, cruise_fps)
-        return self._slowing_fps(cruise_fps, self._continuous_ft), self._slowing_fps(on_final_fps, self._floor_ft)
+        return self._slowing_fps(cruise_fps, self._continuous_ft), self._slowing_fps(on_final_fps, self._continuous_ft)
 
     def _slowing_fps(self, speeds_fps: Series, altitudes_ft: Series) -> Series:
         """The speeds from which idle can still slow to every one of `speeds_fps` ahead, flying `altitudes_ft`."""

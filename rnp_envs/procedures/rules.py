@@ -16,6 +16,7 @@ from rnp_envs.procedures.path import Path, Position
 from rnp_envs.procedures.procedure import Fix, Procedure, Runway
 
 END_HEIGHT_FT = 200.0  # above the threshold, where an approach to a runway ends
+_SHORT_FINAL_M = 2500.0  # to be that low any farther out is not to arrive
 NOT_JUDGED = math.inf
 _SINK_SAMPLES = 15  # 3 s: the gate judges the sustained sink rate, not a gust
 
@@ -81,6 +82,7 @@ class Referee:
         runway = procedure.runway
         self._gate_ft = runway.elevation_ft + procedure.limits.gate_height_ft if runway else -math.inf
         self._end_ft = runway.elevation_ft + END_HEIGHT_FT if runway else -math.inf
+        self._short_final_m = path.length_m - _SHORT_FINAL_M
         self.arrived, self.leg_entry_ft = False, math.nan
 
     def judge(self, state: State, position: Position) -> None:
@@ -91,7 +93,8 @@ class Referee:
         if not self._gate_passed and state.altitude_ft <= self._gate_ft:
             self._gate_passed = True
             self._note(self._pass_gate(state))
-        if not self.arrived and (position.along_m >= self._path.length_m or state.altitude_ft <= self._end_ft):
+        at_end_height = state.altitude_ft <= self._end_ft and position.along_m >= self._short_final_m
+        if not self.arrived and (at_end_height or position.along_m >= self._path.length_m):
             self.arrived = True
             self._note(self._arrive(state, position))
 

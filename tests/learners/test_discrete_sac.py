@@ -91,11 +91,9 @@ def test_tuned_temperature_reaches_the_target_entropy():
 @pytest.mark.parametrize(("critic_reduction", "expected"), [("mean", 2.0), ("min", 1.0)])
 def test_critics_are_reduced_as_asked(critic_reduction, expected):
     model = small(Table(), critic_reduction=critic_reduction, ent_coef=0).learn(20)
-    for network, value in zip(model.critic.q_networks, (1.0, 3.0), strict=True):
-        nn.init.zeros_(network[-1].weight)
-        nn.init.constant_(network[-1].bias, value)
-    model.train(1)
-    assert model.logger.name_to_value["train/actor_loss"] == pytest.approx(-expected)
+    q = th.tensor([1.0, 3.0]).view(2, 1, 1).expand(2, 1, 3)
+    values, _ = model._soft_values(th.zeros(1, 3), q, temperature=0.0)
+    assert values.item() == pytest.approx(expected)
 
 
 def test_temperature_follows_a_schedule_and_survives_saving(tmp_path):
