@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rnp_envs.envs.navigator import Navigator, Situation
 from rnp_envs.flight.aircraft import IDLE_FLOW_LB_S
 from rnp_envs.pilot.cockpit import Targets
-from rnp_envs.pilot.envelope import slowest_clean_kt
+from rnp_envs.pilot.envelope import GEAR_SPEED_KT, slowest_clean_kt
 from rnp_envs.pilot.manoeuvres import Manoeuvre
 from rnp_envs.procedures.corridor import energy_height_ft
 from rnp_envs.procedures.rules import RULES
@@ -43,7 +43,7 @@ _EVENT_RULES = {"fix_altitude", "fix_speed", "gradient", "end_cross_track", "end
 def shaped_reward(step: Transition, fuel_weight: float) -> float:
     """Near zero for a compliant glide inside the corridor, and negative for everything else."""
     seconds = step.after.state.time_s - step.before.state.time_s
-    steady_cost = _lateral_cost(step) + _vertical_cost(step) + _speed_cost(step)
+    steady_cost = _lateral_cost(step) + _vertical_cost(step) + _speed_cost(step) + _configuration_cost(step)
     return -(
         seconds * steady_cost
         + _MANOEUVRE_COSTS.get(step.manoeuvre, 0.0)
@@ -110,12 +110,19 @@ def _vertical_cost(step: Transition) -> float:
 
 
 def _speed_cost(step: Transition) -> float:
-    state, _, station, airspeed_fps, energy_ft, *_ = step.after
+    _, _, station, airspeed_fps, energy_ft, *_ = step.after
     outside_fps = max(station.slowest_fps - airspeed_fps, airspeed_fps - station.fastest_fps, 0.0)
     excess_ft = max(energy_ft - station.max_energy_ft, 0.0)
-    selected_kt = step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps
-    late = station.to_configure_m <= 0 and selected_kt >= slowest_clean_kt(state.weight_lb)
-    return 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.1 * math.log1p((excess_ft / 150.0) ** 2) + 1.0 * late
+    return 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.1 * math.log1p((excess_ft / 150.0) ** 2)
+
+
+def _configuration_cost(step: Transition) -> float:
+    """Putting off the flaps, and then the gear, must cost more than their drag."""
+    state, past_m = step.after.state, -step.after.station.to_configure_m
+    if past_m < 0:
+        return 0.0
+    needed_kt = slowest_clean_kt(state.weight_lb) if past_m < 1700 else GEAR_SPEED_KT - 6
+    return 1.8 * (step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps >= needed_kt)
 
 
 def paper_r1(step: Transition, fuel_weight: float) -> float:

@@ -1,7 +1,6 @@
 """JSBSim's A320. No other module touches JSBSim."""
 
 import math
-import threading
 from dataclasses import dataclass
 from functools import cached_property
 from operator import call
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnp_envs.errors import InputError, require_number
+from rnp_envs.flight.trim import trim
 from rnp_envs.flight.units import GRAVITY_FPS2, wrap_deg
 from rnp_envs.flight.wind import Air, Velocity, Wind
 
@@ -111,7 +111,7 @@ _CONTROLS = (
     "fcs/throttle-cmd-norm[0]",
     "fcs/throttle-cmd-norm[1]",
 )
-# The steady wind goes through the gust inputs too, because trimming erases JSBSim's own.
+# The steady wind goes through the gust inputs too, because `run_ic` erases JSBSim's own.
 _AIR = ("atmosphere/gust-north-fps", "atmosphere/gust-east-fps", "atmosphere/gust-down-fps")
 
 
@@ -331,8 +331,6 @@ def linearise(start: Start) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
 def trimmed_model(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGFDMExec, Controls]:
     """A new, silent A320 in steady flight. The order of these steps matters to JSBSim."""
     jsbsim.FGJSBBase().debug_lvl = 0
-    if threading.current_thread() is threading.main_thread():  # elsewhere a logger can crash Python's exit
-        jsbsim.set_logger(_SILENCE)
     fdm = jsbsim.FGFDMExec(None)
     fdm.set_dt(1 / physics_hz)  # before loading, when the flight controls copy it
     fdm.load_model("A320")
@@ -348,9 +346,11 @@ def trimmed_model(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGF
         "ic/lat-geod-deg": start.lat_deg,
         "ic/h-sl-ft": start.altitude_ft,
         "ic/psi-true-deg": start.heading_deg % 360,
-        "ic/vn-fps": level_fps * math.cos(heading_rad),
-        "ic/ve-fps": level_fps * math.sin(heading_rad),
+        "ic/vn-fps": level_fps * math.cos(heading_rad) + north_fps,
+        "ic/ve-fps": level_fps * math.sin(heading_rad) + east_fps,
         "ic/vd-fps": -start.climb_fps,
+        _AIR[0]: north_fps,
+        _AIR[1]: east_fps,
         "fcs/flap-cmd-norm": start.flaps_down,
         "gear/gear-cmd-norm": start.gear_down,
         "gear/gear-pos-norm": start.gear_down,
@@ -360,27 +360,12 @@ def trimmed_model(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGF
         fdm[name] = float(value)
     fdm.run_ic()
     fdm["propulsion/set-running"] = -1
-    try:
-        fdm.do_trim(0)
-    except jsbsim.TrimFailureError:
+    trimmed = trim(fdm, math.degrees(math.atan2(start.climb_fps, level_fps)))
+    if trimmed is None:
         raise InputError(
             f"the A320 cannot hold {start.airspeed_fps:.0f} ft/s at {start.altitude_ft:,.0f} ft and "
             f"{start.weight_lb:,.0f} lb with its flaps {'down' if start.flaps_down else 'up'}: it does not trim"
-        ) from None
-
-    # JSBSim adds pitch trim to the elevator and clips the sum, so it is the same control under another name.
-    trim = Controls(fdm["fcs/pitch-trim-cmd-norm"], 0.0, 0.0, fdm["fcs/throttle-cmd-norm[0]"])
-    fdm["fcs/pitch-trim-cmd-norm"], fdm["fcs/elevator-cmd-norm"] = 0.0, trim.elevator
-    if wind.speed_kt:
-        # The trim was found in still air; carry it along with the wind.
-        fdm["ic/theta-deg"] = fdm["attitude/theta-deg"]
-        fdm["ic/vn-fps"] = level_fps * math.cos(heading_rad) + north_fps
-        fdm["ic/ve-fps"] = level_fps * math.sin(heading_rad) + east_fps
-        fdm["ic/vd-fps"] = -start.climb_fps
-        fdm[_AIR[0]], fdm[_AIR[1]] = north_fps, east_fps
-        fdm.run_ic()
+        )
     fdm.get_propulsion().get_steady_state()  # or the engines would obey the first throttle at once
-    return fdm, trim
-
-
-_SILENCE = jsbsim.FGLogger()
+    elevator, throttle = trimmed
+    return fdm, Controls(elevator, 0.0, 0.0, throttle)

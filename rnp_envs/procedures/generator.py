@@ -25,7 +25,9 @@ def random_procedure(rng: np.random.Generator) -> Procedure:
         glide_angle_deg=3.0 if rng.random() < 0.6 else rng.uniform(2.8, 4.3),
         crossing_height_ft=rng.uniform(35, 60),
     )
-    draft, arcs = _Draft(runway, rng), rng.random() < 0.5
+    arcs = rng.random() < 0.5
+    tight = arcs and rng.random() < 0.3
+    draft = _Draft(runway, 0.3 if tight else 1.0, rng)
     if arcs:
         draft.straight("final", rng.uniform(1.5, 4.5))
         if rng.random() < 0.5:
@@ -37,15 +39,15 @@ def random_procedure(rng: np.random.Generator) -> Procedure:
         if arcs and rng.random() < 0.6:
             draft.arc(segment, rng.uniform(2.0, 5.0), rng.uniform(25, 110))
         else:
-            draft.straight(segment, rng.uniform(2.5, 6.5), corner_deg=15 if segment == "intermediate" else 100)
+            draft.straight(segment, rng.uniform(3.0, 7.5), corner_deg=20 if tight or segment == "intermediate" else 100)
     return draft.procedure(rnp_ar=arcs)
 
 
 class _Draft:
     """Grows at its start: each call puts one more leg in front."""
 
-    def __init__(self, runway: Runway, rng: np.random.Generator) -> None:
-        self._runway, self._rng = runway, rng
+    def __init__(self, runway: Runway, rnp_nm: float, rng: np.random.Generator) -> None:
+        self._runway, self._rnp_nm, self._rng = runway, rnp_nm, rng
         self._chart = Map(runway.lat_deg, runway.lon_deg)
         self._first = Fix(runway.name, runway.lat_deg, runway.lon_deg)
         self._legs: list[Leg] = []
@@ -76,7 +78,7 @@ class _Draft:
     def _prepend(self, segment: Segment, shape: Shape, arc: Arc | None) -> None:
         """Add a leg that ends where `shape` starts."""
         rng = self._rng
-        rnp_nm = 0.3 if rng.random() < 0.15 else DEFAULT_RNP_NM[segment]
+        rnp_nm = min(self._rnp_nm, DEFAULT_RNP_NM[segment])
         self._legs.insert(0, Leg(self._first, segment, rnp_nm, arc))
         self._point, self._course_rad = shape.point(-shape.length_m), shape.course_rad(-shape.length_m)
         self._to_go_m += shape.length_m

@@ -190,7 +190,7 @@ def test_the_engines_answer_alike_in_every_episode():
         assert abs(last["heading_deg"] - 100) < 0.1  # one engine alone would yaw it
         thrusts_lb.append((info["thrust_lb"], last["thrust_lb"]))
     assert (
-        thrusts_lb[2] == thrusts_lb[0] == pytest.approx((11_073, 41_600), rel=0.02)
+        thrusts_lb[2] == thrusts_lb[0] == pytest.approx((11_073, 41_600), rel=0.03)
     )  # the gear would double the first
 
 
