@@ -11,7 +11,6 @@ The job imports what is slow to import, and checks its input before it writes an
 line in a sweep's table. The working directory never changes, so relative paths mean what the user meant.
 """
 
-import csv
 import os
 import shutil
 import sys
@@ -40,6 +39,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 
+from experiments.spreadsheet import columns_of, write_table
 from rnp_envs import InputError, Procedure, Wind, load_procedure
 from rnp_envs.flight.wind import as_weather
 
@@ -118,7 +118,7 @@ def require_keys(kind: str, given: Iterable[Any], known: Sequence[str]) -> None:
 
 def print_table(rows: Sequence[Row], title: str | None = None) -> None:
     """One line a row and one column a key."""
-    columns = _columns(rows)
+    columns = columns_of(rows)
     table = Table(title=title)
     for column in columns:
         is_text = any(isinstance(row.get(column), str) for row in rows)
@@ -128,25 +128,11 @@ def print_table(rows: Sequence[Row], title: str | None = None) -> None:
     console.print(table)
 
 
-def write_table(rows: Sequence[Row], path: Path) -> None:
-    """The same as CSV. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, _columns(rows))
-        writer.writeheader()
-        for row in rows:
-            formulas = {key: text for key, text in row.items() if isinstance(text, str) and text[:1] in tuple("=+-@")}
-            writer.writerow({**row, **{key: f"'{text}" for key, text in formulas.items()}})
-
-
 def progress() -> Progress:
     """Use as `with progress() as bar: for item in bar.track(items, description="Flying"): ...`."""
     label = TextColumn("{task.description}", markup=False)
     columns = label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TimeRemainingColumn()
     return Progress(*columns, console=console, refresh_per_second=2, disable=not console.is_terminal, transient=True)
-
-
-def _columns(rows: Sequence[Row]) -> list[str]:
-    return list(dict.fromkeys(key for row in rows for key in row))
 
 
 def _cell(value: Any) -> str:

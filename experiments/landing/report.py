@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from experiments import cli
 from experiments.landing.monte_carlo import TRACKS, Landing
 from experiments.landing.paper_tests import MAX_GAP_M, Couplers, Rows
 from experiments.landing.settings import Settings
 from experiments.report.page import Banner, Block, Picture, Section, Table, new_figure, print_blocks, write_page
 from experiments.report.plots import FAULTY, finish
+from experiments.spreadsheet import write_table
 from rnp_envs.envs.landing_rules import SAFE_LANDING, Final
 from rnp_envs.envs.rendering import FLOWN, LIMIT
 from rnp_policies.autoland.laws import STEP_S
@@ -40,7 +40,7 @@ def write_report(
     folder: Path, settings: Settings, tables: Mapping[str, Rows], couplers: Couplers, landings: Sequence[Landing]
 ) -> None:
     for name, rows in tables.items():
-        cli.write_table(rows, folder / f"{name}.csv")
+        write_table(rows, folder / f"{name}.csv")
     safe = sum(each.is_safe for each in landings)
     banner = Banner(
         f"{safe:,} of {len(landings):,} landings were safe",

@@ -13,6 +13,7 @@ from experiments.landing.monte_carlo import Case, Landing
 from experiments.landing.paper_tests import Rows
 from experiments.landing.settings import Settings
 from experiments.report.exports import write_json
+from experiments.spreadsheet import write_table
 from rnp_envs.policy import POLICY_FILE
 from rnp_policies.autoland import Autoland
 from rnp_policies.autoland.couplers import Coupler
@@ -55,7 +56,7 @@ def run_study(settings: Settings, folder: Path) -> cli.Row:
         "fuel_lb_mean": mean(each.figures["fuel_lb"] for each in landings if each.is_safe),
     }
     write_json(folder / "metrics.json", metrics | tables)
-    cli.write_table([{"case": case} | each.row() for case in cases for each in cases[case]], folder / "flights.csv")
+    write_table([{"case": case} | each.row() for case in cases for each in cases[case]], folder / "flights.csv")
     report.write_report(folder, settings, tables, couplers, landings)
     return metrics
 

@@ -1,6 +1,5 @@
-"""Flights for other tools: JSON, CSV for spreadsheets, KML for Google Earth and ACMI for Tacview."""
+"""Flights for other tools: JSON, tables for spreadsheets, KML for Google Earth and ACMI for Tacview."""
 
-import csv
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -12,27 +11,18 @@ import numpy as np
 
 from experiments.evaluation.outcomes import TRACK_COLUMNS, Outcome
 from experiments.evaluation.statistics import worst_margins
+from experiments.spreadsheet import write_csv
 from rnp_envs.envs.landing_rules import Touchdown
-from rnp_envs.envs.rendering import printable
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.pilot.envelope import PILOT_HZ
 from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.geometry import draw_legs
 from rnp_envs.procedures.procedure import Procedure
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
+from rnp_envs.text import printable
 
 
 def write_json(path: Path, values: Mapping[str, Any]) -> None:
     path.write_text(json.dumps(values, indent=2, allow_nan=False) + "\n", encoding="utf-8")
-
-
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows(map(_csv_cell, row) for row in rows)
 
 
 def write_flights(folder: Path, outcomes: Sequence[Outcome], procedure: Procedure | None) -> None:
@@ -47,13 +37,6 @@ def write_flights(folder: Path, outcomes: Sequence[Outcome], procedure: Procedur
     ElementTree(_kml(tracked, procedure)).write(folder / "flights.kml", encoding="utf-8", xml_declaration=True)
     with (folder / "flights.acmi").open("w", encoding="utf-8") as file:
         file.writelines(line + "\n" for line in _acmi(tracked, procedure))
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):
-        text = printable(value)
-        return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
-    return f"{value:.9g}" if isinstance(value, float) else value
 
 
 def _margin_column(rule: str) -> str:

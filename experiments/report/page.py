@@ -16,7 +16,7 @@ import rich.text
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from rnp_envs.envs.rendering import printable
+from rnp_envs.text import printable
 
 Tone = Literal["good", "caution", "bad", "plain"]
 

@@ -13,8 +13,8 @@ from experiments.report.page import number
 from experiments.reproduction.bench import Bench, Figures
 from experiments.reproduction.plots import CHANNELS
 from experiments.training.files import replacing
-from rnp_envs.envs.rendering import printable
 from rnp_envs.errors import InputError
+from rnp_envs.text import printable
 
 _CPU_INFO = Path("/proc/cpuinfo")
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch as th
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 
-from experiments import cli
+from experiments.spreadsheet import write_table
 from experiments.training.curves import Figures
 from experiments.training.files import replacing
 from rnp_envs.errors import InputError
@@ -52,7 +52,7 @@ class History:
             model_draft.write_bytes(self.best_model)
             self.best_policy.save(policy_draft)
         with replacing(folder / CURVE_FILE) as draft:
-            cli.write_table(self.curve, draft)
+            write_table(self.curve, draft)
 
 
 def save_checkpoint(folder: Path, model: Any, history: History) -> None:

@@ -21,17 +21,13 @@ from rnp_envs.procedures.geometry import Line
 from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Procedure
 from rnp_envs.procedures.rules import glide_path_ft
+from rnp_envs.text import printable
 
 FRAME_WIDTH, FRAME_HEIGHT = 960, 480
 FLOWN, INK, LIMIT, AREA, PRIMARY_AREA, GROUND = "#1769aa", "#22282e", "#b3541e", "#edf1f5", "#d8e1ea", "#d9cdb8"
 
 _DPI = 100
 _MOST_LABELS = 16  # more fix names than this would hide each other
-
-
-def printable(text: str) -> str:
-    """Users' text without the line breaks and control codes that would break out of a label or a field."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def write_label(axes: Axes, text: str, at: tuple[float, float], offset_pt: tuple[float, float], **style: Any) -> None:

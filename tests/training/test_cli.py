@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from experiments import cli
+from experiments.spreadsheet import write_table
 from experiments.train import main
 from rnp_envs import Wind
 
@@ -117,7 +118,7 @@ def test_a_sweep_names_its_bad_jobs_and_keeps_the_others(capsys):
 
 
 def test_text_stays_text_in_a_spreadsheet():
-    cli.write_table([{"name": "=1+1", "value": -1.5}], Path("table.csv"))
+    write_table([{"name": "=1+1", "value": -1.5}], Path("table.csv"))
     assert Path("table.csv").read_text().splitlines() == ["name,value", "'=1+1,-1.5"]
 
 
