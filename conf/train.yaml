@@ -16,7 +16,7 @@ airport: null       # these three choose within an ARINC 424 file
 approach: null
 transition: null
 wind: null          # none, light, moderate, severe, mil_light, mil_moderate, mil_severe, mixed, random, or like
-                    # {speed_kt:20,from_deg:270}; by default mixed, and random with route=random
+                    # {speed_kt:20,from_deg:270}; by default mixed, mostly_calm for a pilot, random with route=random
 pilot: null         # the planner's: the bundled one, pid, a run's folder or a policy.npz
 reward: null        # shaped or paper; on an approach also r1 and r2
 fuel_weight: null   # scales an approach's fuel term; 0 removes it

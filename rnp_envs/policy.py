@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from rnp_envs.errors import InputError
@@ -35,7 +35,7 @@ class Layout:
         self.scales, self.names = scales, tuple(scales)
         self._gains = 1 / np.array(list(scales.values()), dtype=np.float32)
 
-    def space(self) -> Box:
+    def space(self) -> Space[Any]:
         return Box(-1.0, 1.0, (len(self.names),), np.float32)
 
     def encode(self, values: Sequence[float]) -> Vector:
@@ -94,7 +94,7 @@ class FrozenPolicy:
             )
 
     def save(self, path: Path) -> None:
-        arrays = {}
+        arrays: dict[str, Vector] = {}
         for index, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights_{index}": weights, f"biases_{index}": biases}
         write_arrays(path, {"head": self.head, "features": self.features, "about": self.about}, arrays)
@@ -125,9 +125,10 @@ def read_arrays(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The inverse of `write_arrays`. A folder stands for the `policy.npz` in it."""
     path = path / POLICY_FILE if path.is_dir() else path
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
-            if sum(entry.file_size for entry in file.zip.infolist()) > MAX_POLICY_BYTES:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_POLICY_BYTES:
                 raise ValueError(f"it unpacks to over {MAX_POLICY_BYTES // 10**6} MB")
+        with np.load(path, allow_pickle=False) as file:
             version, header = int(file["format_version"]), json.loads(str(file["header"]))
             arrays = {name: file[name] for name in file.files if name not in ("format_version", "header")}
         if not all(np.isfinite(array).all() for array in arrays.values()):

@@ -16,17 +16,17 @@ from rnp_envs.policy import FrozenPolicy, Vector
 def freeze(model: BaseAlgorithm, features: Sequence[str], about: dict[str, Any] | None = None) -> FrozenPolicy:
     """The deterministic actor of SAC, TQC, CrossQ, DiscreteSAC or QRDQN."""
     policy: Any = model.policy
+    discrete = isinstance(model.action_space, Discrete)
     if hasattr(policy, "quantile_net"):
         *hidden, (weights, biases) = _dense_layers(policy.quantile_net.quantile_net)
         quantiles = policy.n_quantiles  # an action's value is their mean, which is linear
         mean = weights.reshape(quantiles, -1, weights.shape[1]).mean(0), biases.reshape(quantiles, -1).mean(0)
         layers = [*hidden, mean]
-    elif isinstance(model.action_space, Discrete):
+    elif discrete:
         layers = _dense_layers(policy.actor.logits)
     else:
         layers = _dense_layers([*policy.actor.latent_pi, policy.actor.mu])
-    head = "argmax" if isinstance(model.action_space, Discrete) else "tanh"
-    return FrozenPolicy(tuple(layers), head, tuple(features), about or {})
+    return FrozenPolicy(tuple(layers), "argmax" if discrete else "tanh", tuple(features), about or {})
 
 
 def _dense_layers(modules: Iterable[nn.Module]) -> list[tuple[Vector, Vector]]:

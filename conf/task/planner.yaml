@@ -6,4 +6,4 @@ task:
   name: planner
   agent: planner
   env_id: RNP/Approach-v0
-  steps: 200000
+  steps: 150000

@@ -113,7 +113,7 @@ def _speed_cost(step: Transition) -> float:
     _, _, station, airspeed_fps, energy_ft, *_ = step.after
     outside_fps = max(station.slowest_fps - airspeed_fps, airspeed_fps - station.fastest_fps, 0.0)
     excess_ft = max(energy_ft - station.max_energy_ft, 0.0)
-    return 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.1 * math.log1p((excess_ft / 150.0) ** 2)
+    return 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.3 * math.log1p((excess_ft / 120.0) ** 2)
 
 
 def _configuration_cost(step: Transition) -> float:

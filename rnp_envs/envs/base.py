@@ -37,7 +37,7 @@ class FlightEnv(gym.Env[Vector, Any]):
         """The record of this episode so far."""
         raise NotImplementedError
 
-    def render(self) -> NDArray[np.uint8] | None:  # type: ignore[override]
+    def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             return None
         from rnp_envs.envs.rendering import draw_frame  # Matplotlib takes longer to import than all the rest

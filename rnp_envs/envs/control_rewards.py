@@ -19,7 +19,13 @@ def paper_reward(state: State, errors: Errors, action: Sequence[float], previous
 
 def shaped_reward(state: State, errors: Errors, action: Sequence[float], previous: Sequence[float]) -> float:
     """Steep near the targets, for precision, and never flat far from them, where Eq. 23 gives no hint."""
-    return 2.5 - _tracking_cost(errors) - _guidance_cost(state, errors) - _effort_cost(action, previous)
+    return (
+        2.8
+        - _tracking_cost(errors)
+        - _guidance_cost(state, errors)
+        - _idle_cost(errors, action)
+        - _effort_cost(action, previous)
+    )
 
 
 def _tracking_cost(errors: Errors) -> float:
@@ -30,28 +36,34 @@ def _tracking_cost(errors: Errors) -> float:
         + 0.16 * log1p(airspeed_fps / 1.5)
         + 0.004 * airspeed_fps
         # Each second outside a tolerance costs the same, which is what rewards settling quickly.
-        + 0.3 * heading_deg / (heading_deg + 1.0)
-        + 0.2 * altitude_ft / (altitude_ft + 3.0)
+        + 0.4 * heading_deg**2 / (heading_deg**2 + 0.8)
+        + 0.3 * altitude_ft**2 / (altitude_ft**2 + 8.0)
     )
 
 
 def _guidance_cost(state: State, errors: Errors) -> float:
     bank_deg = state.bank_deg
-    overbank_deg = abs(bank_deg) - 24.3
-    wanted_fps2 = errors.airspeed_fps / 1.4
+    overbank_deg = abs(bank_deg) - 25.0
+    wanted_fps2 = errors.airspeed_fps / 0.8
     wanted_fps2 = 7.0 if wanted_fps2 > 7.0 else -5.0 if wanted_fps2 < -5.0 else wanted_fps2
     return (
-        0.02 * abs(errors.wanted_climb_fps - state.climb_fps)
-        + 0.03 * abs(errors.wanted_bank_deg - bank_deg)
-        + 0.06 * abs(wanted_fps2 - state.acceleration_fps2)
-        + (0.15 * overbank_deg if overbank_deg > 0.0 else 0.0)
+        0.015 * abs(errors.wanted_climb_fps - state.climb_fps)
+        + 0.045 * abs(errors.wanted_bank_deg - bank_deg)
+        + 0.045 * abs(wanted_fps2 - state.acceleration_fps2)
+        + (0.03 * overbank_deg if overbank_deg > 0.0 else 0.0)
     )
+
+
+def _idle_cost(errors: Errors, action: Sequence[float]) -> float:
+    """The last of the throttle's travel changes the thrust too little for the other terms to pull it back."""
+    too_fast_fps = -errors.airspeed_fps - 4.0
+    return 0.05 * min(too_fast_fps, 5.0) * (action[3] + 1) if too_fast_fps > 0.0 else 0.0
 
 
 def _effort_cost(action: Sequence[float], previous: Sequence[float]) -> float:
     elevator, aileron, rudder, throttle = action
     last_elevator, last_aileron, _, last_throttle = previous
-    moved = abs(elevator - last_elevator) + abs(aileron - last_aileron) + 2.0 * abs(throttle - last_throttle)
+    moved = 1.5 * abs(elevator - last_elevator) + abs(aileron - last_aileron) + 3.0 * abs(throttle - last_throttle)
     return 0.07 * moved + 0.1 * rudder * rudder
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -97,9 +98,9 @@ WINDS = {
 }
 
 
-def _mixed(rng: np.random.Generator) -> Wind:
-    """One of the paper's four levels, with calm air twice as often as each of the others."""
-    return Wind(15.0 * max(int(rng.integers(-1, 4)), 0))
+def _mixed(rng: np.random.Generator, calm_share: float) -> Wind:
+    """One of the paper's four levels."""
+    return Wind() if rng.random() < calm_share else Wind(15.0 * int(rng.integers(1, 4)))
 
 
 def _random(rng: np.random.Generator) -> Wind:
@@ -108,13 +109,18 @@ def _random(rng: np.random.Generator) -> Wind:
 
 
 Weather = Wind | Callable[[np.random.Generator], Wind]  # one wind, or a way to draw one for each flight
+_WEATHERS: dict[str, Weather] = {
+    **WINDS,
+    "mixed": partial(_mixed, calm_share=0.4),
+    "mostly_calm": partial(_mixed, calm_share=0.7),
+    "random": _random,
+}
 
 
 def as_weather(wind: str | Weather) -> Weather:
     if isinstance(wind, Wind) or callable(wind):
         return wind
-    named: dict[str, Weather] = {**WINDS, "mixed": _mixed, "random": _random}
-    return choose("wind", wind, named)
+    return choose("wind", wind, _WEATHERS)
 
 
 def draw_wind(wind: str | Weather, rng: np.random.Generator) -> Wind:

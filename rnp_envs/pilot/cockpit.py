@@ -54,9 +54,9 @@ class Cockpit:
             airspeed_fps = max(airspeed_fps, _slowest_fps(state))
         heading_error_deg = (heading_deg - state.heading_deg + 180.0) % 360.0 - 180.0
         altitude_error_ft = altitude_ft - state.altitude_ft
-        bank_deg = heading_error_deg * state.airspeed_fps / 32.0  # closes the error with a time constant of 1 s
-        # Closes the error with a time constant of 0.5 s, and from afar no faster than 9 ft/s^2 can stop.
-        climb_fps += math.copysign(math.sqrt(18.0 * abs(altitude_error_ft) + 20.25) - 4.5, altitude_error_ft)
+        bank_deg = heading_error_deg * state.airspeed_fps / 20.0  # closes the error with a time constant of 0.6 s
+        # Closes the error with a time constant of 0.5 s, and from afar no faster than 15 ft/s^2 can stop.
+        climb_fps += math.copysign(math.sqrt(30.0 * abs(altitude_error_ft) + 56.25) - 7.5, altitude_error_ft)
         return Errors(
             heading_error_deg,
             altitude_error_ft,
@@ -113,7 +113,7 @@ PILOT_LAYOUT = Layout(
     altitude_error_ft=120.0,
     airspeed_error_fine_fps=4.0,
     airspeed_error_fps=25.0,
-    bank_gap_deg=12.0,
+    bank_gap_deg=8.0,
     climb_gap_fps=8.0,
     wanted_climb_fps=35.0,
     target_climb_fps=35.0,

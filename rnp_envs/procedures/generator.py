@@ -94,6 +94,9 @@ class _Draft:
             cap_ft = rng.choice((math.inf, 0.0, 500.0), p=(0.7, 0.2, 0.1))
             highest_ft = None if cap_ft == math.inf else min(self._altitude_ft + cap_ft, _HIGHEST_FT)
             self._first = replace(self._first, min_altitude_ft=self._altitude_ft, max_altitude_ft=highest_ft)
-        if rng.random() < 0.3:
-            self._speed_kt = max(self._speed_kt, 5.0 * rng.integers(33, 47))
-            self._first = replace(self._first, max_speed_kt=self._speed_kt)
+        if rng.random() < 0.4:
+            self._speed_kt = max(self._speed_kt, 5.0 * int(rng.integers(33, 47)))
+            exact = self._to_go_m > 9 * M_PER_NM and rng.random() < 0.25  # nearer in, there may be no room to slow
+            self._first = replace(
+                self._first, min_speed_kt=self._speed_kt if exact else None, max_speed_kt=self._speed_kt
+            )

@@ -4,6 +4,7 @@ import math
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rnp_envs.flight.record import Series
 from rnp_envs.procedures.path import Path
@@ -28,7 +29,7 @@ class Profile:
     """
 
     def __init__(self, procedure: Procedure, path: Path) -> None:
-        self.along_m = STATION_M * np.arange(max(round(path.length_m / STATION_M), 1) + 1)
+        self.along_m: Series = np.arange(max(round(path.length_m / STATION_M), 1) + 1, dtype=np.float64) * STATION_M
         self.fix_stations = [round(along_m / STATION_M) for along_m in path.fix_along_m]
         lows_ft, self.ceiling_ft = np.full(len(self.along_m), -math.inf), np.full(len(self.along_m), math.inf)
         for station, fix in zip(self.fix_stations, procedure.fixes, strict=True):
@@ -63,8 +64,13 @@ class Profile:
         fixes = np.array(self.fix_stations[1:])
         pins = {0: self.entry_ft, fixes[-1]: self.floor_ft[-1]}
         for _ in fixes:
-            line_ft = np.interp(fixes, *zip(*sorted(pins.items()), strict=True))
+            line_ft = _through(pins, fixes)
             allowed_ft = np.clip(line_ft, self.floor_ft[fixes], self.ceiling_ft[fixes])
             worst = np.abs(allowed_ft - line_ft).argmax()
             pins[fixes[worst]] = allowed_ft[worst]
-        return np.interp(np.arange(len(self.along_m)), *zip(*sorted(pins.items()), strict=True))
+        return _through(pins, np.arange(len(self.along_m)))
+
+
+def _through(pins_ft: dict[int, float], stations: NDArray[np.int_]) -> Series:
+    pinned = sorted(pins_ft)
+    return np.interp(stations, pinned, [pins_ft[station] for station in pinned])

@@ -14,7 +14,9 @@ try:
     import control
     import slycot
 except ImportError:
-    raise InputError("designing a coupler needs python-control and slycot: pip install 'drl-rnp[design]'") from None
+    raise InputError(
+        "designing a coupler needs python-control and slycot; in a clone, pip install '.[design]'"
+    ) from None
 
 _GAMMA_RANGE = (0.01, 1000.0)
 _GAMMA_SLACK = 1.15  # at the optimum itself, one of the controller's poles runs off to infinity
