@@ -35,7 +35,7 @@ bundle:   # the planners are trained over this pilot
   pilot: task=multitask
   planner-route1: +route=1 steps=220000 validation.episodes=40
   planner-route2: +route=2 steps=450000 validation.episodes=40
-  planner: +route=random steps=650000 validation.episodes=40 algo.huber_delta=0.5
+  planner: +route=random steps=480000 validation.episodes=40 algo.huber_delta=1 fuel_weight=0.8
 
 budgets:
   pilot: minutes=1 validation.episodes=2 validation.step_tests=5 ${budgets.marks}

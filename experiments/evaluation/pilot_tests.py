@@ -74,11 +74,11 @@ def examine_pilot(
     return PilotResults(seeds, whole_envelope, tests, check_manoeuvres(pilot, ControlEnv(**env_kwargs)))
 
 
-def check_manoeuvres(pilot: Pilot, env: ControlEnv) -> list[Check]:
-    """Each is flown as a planner would order it, in calm air from 6,000 ft."""
-    descent = _fly(pilot, env, 400.0, [Manoeuvre.DESCEND] * _MANOEUVRE_S)
-    slowing = _fly(pilot, env, 450.0, [Manoeuvre.DECELERATE] * 20)
-    turn = _fly(pilot, env, 400.0, [Manoeuvre.RIGHT] * 4)
+def check_manoeuvres(pilot: Pilot, env: ControlEnv, altitude_ft: float = 6000.0) -> list[Check]:
+    """Each is flown as a planner would order it, in calm air."""
+    descent = _fly(pilot, env, altitude_ft, 400.0, [Manoeuvre.DESCEND] * _MANOEUVRE_S)
+    slowing = _fly(pilot, env, altitude_ft, 450.0, [Manoeuvre.DECELERATE] * 20)
+    turn = _fly(pilot, env, altitude_ft, 400.0, [Manoeuvre.RIGHT] * 4)
     sink_fps = descent and -_rate(descent, "altitude_ft", 30, 60)
     thrust_share = descent and descent["thrust_lb"][descent["time_s"] > 30].mean() / descent["thrust_lb"][0]
     slowing_fps2 = slowing and -_rate(slowing, "airspeed_fps", 5, 20)
@@ -106,9 +106,11 @@ def _step_test(policy: Policy, env_kwargs: dict[str, Any], whole_envelope: bool,
     return replace(test, flight=replace(test.flight, columns=columns))
 
 
-def _fly(pilot: Pilot, env: ControlEnv, airspeed_fps: float, orders: list[Manoeuvre]) -> dict[str, Series] | None:
+def _fly(
+    pilot: Pilot, env: ControlEnv, altitude_ft: float, airspeed_fps: float, orders: list[Manoeuvre]
+) -> dict[str, Series] | None:
     """One order a second, and then none."""
-    start = {"heading_deg": 90, "altitude_ft": 6000, "airspeed_fps": airspeed_fps, "wind": "none"}
+    start = {"heading_deg": 90, "altitude_ft": altitude_ft, "airspeed_fps": airspeed_fps, "wind": "none"}
     env.reset(seed=TEST_SEED, options=start)
     autopilot, aircraft = Autopilot(pilot, env.cockpit), env.cockpit.aircraft
     states = [aircraft.state]

@@ -70,11 +70,11 @@ def save_checkpoint(folder: Path, model: Any, history: History) -> None:
         "best_policy": best and vars(best) | {"layers": [[th.tensor(part) for part in pair] for pair in best.layers]},
     }
     path = folder / CHECKPOINT_FILE
-    with replacing(path) as draft, draft.open("wb") as file:
-        try:
+    try:
+        with replacing(path) as draft, draft.open("wb") as file:
             th.save(state, file)
-        except RuntimeError as error:  # torch buries the OSError under one of its own
-            raise OSError(f"cannot write {path}: {error.__context__ or error}") from error
+    except (OSError, RuntimeError) as error:  # torch may bury the OSError under one of its own
+        raise OSError(f"cannot write {path}: {error.__context__ or error}") from error
 
 
 def load_checkpoint(folder: Path, model: Any) -> History:

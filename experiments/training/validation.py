@@ -1,16 +1,20 @@
 """Score a checkpoint on the validation seeds, with the frozen policy that users will get."""
 
 from experiments.evaluation.flights import VALIDATION_SEED, fly
+from experiments.evaluation.pilot_tests import check_manoeuvres
 from experiments.evaluation.step_tests import STEPS, step_test
 from experiments.training.curves import Figures, flight_figures, means
 from experiments.training.plan import Validation
 from rnp_envs.envs.base import FlightEnv
 from rnp_envs.envs.control import ControlEnv
+from rnp_envs.pilot.loading import load_pilot
 from rnp_envs.policy import Policy
+
+_MANOEUVRE_ALTITUDES_FT = (5000.0, 7000.0)  # either side of the final test's
 
 
 def validate(policy: Policy, env: FlightEnv, settings: Validation, step_test_env: ControlEnv | None) -> Figures:
-    """Mean figures of the env's own episodes, and for a pilot the share of step tests passed."""
+    """Mean figures of the env's own episodes, and for a pilot the shares of step tests and manoeuvres passed."""
     seeds = range(VALIDATION_SEED, VALIDATION_SEED + settings.episodes)
     figures = means([flight_figures(*fly(policy, env, seed)) for seed in seeds])
     if step_test_env is not None:
@@ -21,9 +25,12 @@ def validate(policy: Policy, env: FlightEnv, settings: Validation, step_test_env
             for index in range(settings.step_tests)
         ]
         figures["step_test_rate"] = sum(passed) / len(passed)
+        pilot = load_pilot(policy)
+        checks = [check for at_ft in _MANOEUVRE_ALTITUDES_FT for check in check_manoeuvres(pilot, step_test_env, at_ft)]
+        figures["manoeuvre_rate"] = sum(check.passed for check in checks) / len(checks)
     return figures
 
 
-def merit(figures: Figures) -> tuple[float, float]:
+def merit(figures: Figures) -> tuple[float, float, float]:
     """The checkpoint with the greatest merit is the one that a run keeps."""
-    return figures.get("step_test_rate", figures["success_rate"]), figures["return"]
+    return figures.get("step_test_rate", figures["success_rate"]), figures.get("manoeuvre_rate", 1.0), figures["return"]

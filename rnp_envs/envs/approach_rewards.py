@@ -113,7 +113,10 @@ def _speed_cost(step: Transition) -> float:
     _, _, station, airspeed_fps, energy_ft, *_ = step.after
     outside_fps = max(station.slowest_fps - airspeed_fps, airspeed_fps - station.fastest_fps, 0.0)
     excess_ft = max(energy_ft - station.max_energy_ft, 0.0)
-    return 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.3 * math.log1p((excess_ft / 120.0) ** 2)
+    cost = 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.3 * math.log1p((excess_ft / 120.0) ** 2)
+    if step.navigator.procedure.runway:  # its speed constraints are judged only once, and are dear in fuel
+        cost += min(0.1 * max(airspeed_fps - station.fastest_fps - 2.0, 0.0) + 0.008 * max(excess_ft - 40.0, 0.0), 3.0)
+    return cost
 
 
 def _configuration_cost(step: Transition) -> float:

@@ -116,6 +116,7 @@ def test_a_pilots_merit_is_its_step_tests_and_then_its_return():
     assert (
         merit(precise | {"return": 2.0})
         > merit(precise)
+        > merit(precise | {"manoeuvre_rate": 0.9, "return": 5.0})
         > merit({"step_test_rate": 0.9, "success_rate": 1, "return": 9})
     )
 
