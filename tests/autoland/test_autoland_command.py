@@ -19,7 +19,8 @@ def test_it_designs_trains_lands_and_reports(tmp_path, capsys):
     with (tmp_path / "flights.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert len(rows) == 3 + 6
-    assert max(float(row["touchdown_sink_mps"]) for row in rows[:3]) == metrics["landings"][0]["worst_sink_mps"]
+    worst_mps = max(float(row["touchdown_sink_mps"]) for row in rows[:3])
+    assert worst_mps == pytest.approx(metrics["landings"][0]["worst_sink_mps"], rel=1e-8)  # nine digits are written
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.count("<img") == 6
     assert "3 of 3 landings were safe" in page and "3 of 3 landings were safe" in capsys.readouterr().out

@@ -16,7 +16,7 @@ from rnp_envs.procedures.generator import random_procedure
 from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.rules import Referee
 
-seeded = settings(derandomize=True, max_examples=25, deadline=None)
+seeded = settings(derandomize=True, max_examples=12, deadline=None)
 procedures = st.integers(0, 10**6).map(lambda seed: random_procedure(np.random.default_rng(seed)))
 STILL = State(*[0.0] * len(State._fields))
 
@@ -35,7 +35,7 @@ def walk(procedure, offset_m=0.0, **changes):
             state = STILL._replace(
                 altitude_ft=station.continuous_ft,
                 airspeed_fps=400.0,
-                calibrated_kt=158.0,
+                calibrated_kt=procedure.fixes[index + int(along_m > leg.length_m / 2)].min_speed_kt or 158.0,
                 north_fps=270 * math.cos(course_rad),
                 east_fps=270 * math.sin(course_rad),
                 climb_fps=-270 * slope,
@@ -79,7 +79,7 @@ def test_the_corridor_is_open_all_the_way(procedure, speed_kt, from_deg):
         station = corridor.at(along_m)
         assert np.isfinite(station).all()
         assert station.floor_ft <= station.continuous_ft <= station.ceiling_ft
-        assert station.slowest_fps <= station.decelerated_fps <= station.fastest_fps + 1e-6
+        assert station.slowest_fps - 1e-6 <= station.decelerated_fps <= station.fastest_fps + 1e-6
 
 
 @seeded

@@ -1,0 +1,38 @@
+"""The bundled weights still fit the envs that they were trained in."""
+
+import gymnasium as gym
+import pytest
+
+import rnp_policies
+from experiments.evaluation.flights import TEST_SEED, fly
+from experiments.evaluation.step_tests import STEPS, step_test
+from rnp_envs import InputError
+
+
+@pytest.mark.parametrize("channel", STEPS)
+@pytest.mark.parametrize("whole_envelope", [False, True])
+def test_the_pilot_passes_step_tests(channel, whole_envelope):
+    pilot, env = rnp_policies.load("pilot"), gym.make("RNP/MultiTask-v0").unwrapped
+    assert all(step_test(pilot, env, channel, TEST_SEED + index, whole_envelope).passed for index in range(5))
+
+
+@pytest.mark.parametrize("wind", ["none", "severe"])
+@pytest.mark.parametrize(("name", "route"), [("planner-route1", 1), ("planner-route2", 2)])
+def test_a_routes_planner_complies_on_less_fuel_than_both_classical_ones(name, route, wind):
+    env = gym.make("RNP/Approach-v0", route=route, wind=wind)
+    learned, *classical = (
+        fly(rnp_policies.load(each), env, TEST_SEED)[0] for each in (name, "level", "continuous-descent")
+    )
+    assert learned.is_success
+    assert learned.fuel_lb < min(flight.fuel_lb for flight in classical)
+
+
+@pytest.mark.parametrize("route", ["1-landing", "2-landing", "kchs-h33z"])
+def test_the_general_planner_flies_procedures_that_it_never_saw(route):
+    env = gym.make("RNP/Approach-v0", route=route, wind="light")
+    assert fly(rnp_policies.load("planner"), env, TEST_SEED)[0].is_success
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(InputError, match=r"'planer'.*planner-route1"):
+        rnp_policies.load("planer")
