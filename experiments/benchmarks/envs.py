@@ -14,7 +14,7 @@ import numpy as np
 from experiments.benchmarks.meters import Work, median_seconds, timed
 from experiments.benchmarks.settings import Settings
 from experiments.benchmarks.tables import Row, Table, judged
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, Start, trimmed_model
+from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, Start, load_model, put_in_flight
 from rnp_envs.flight.wind import Wind
 from rnp_envs.pilot.envelope import PILOT_HZ
 from rnp_envs.pilot.manoeuvres import Manoeuvre
@@ -79,7 +79,9 @@ def control(settings: Settings) -> Table:
 def approach(settings: Settings) -> Table:
     """Bare JSBSim is the same trimmed model at the same rate, only stepped: never reset, read or written to."""
     flown_s = settings.scaled(600)
-    models = [trimmed_model(Start(), Wind(), DEFAULT_PHYSICS_HZ)[0] for _ in range(settings.rounds)]
+    models = [load_model(DEFAULT_PHYSICS_HZ) for _ in range(settings.rounds)]
+    for model in models:
+        put_in_flight(model, Start(), Wind())
     unflown = iter(models)
 
     def bare() -> None:

@@ -8,7 +8,7 @@ from rnp_envs.envs.approach_rewards import REWARDS, Transition
 from rnp_envs.envs.base import FlightEnv, Step
 from rnp_envs.envs.navigator import Navigator
 from rnp_envs.errors import choose, require_number
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, DEFAULT_WEIGHT_LB, Aircraft, Start, physics_steps
+from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, DEFAULT_WEIGHT_LB, Start, physics_steps
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.wind import Weather, Wind, as_weather, draw_wind
 from rnp_envs.pilot import envelope
@@ -61,7 +61,7 @@ class ApproachBase(FlightEnv):
             )
         corridor = self._corridor(wind)
         start = envelope.configured(_start(corridor, _checked_lb(weight_lb)))
-        aircraft = Aircraft(start, wind, rng, control_hz=envelope.PILOT_HZ, physics_hz=self._physics_hz)
+        aircraft = self._launch(start, wind, envelope.PILOT_HZ, self._physics_hz)
         self.cockpit, self.navigator = Cockpit(aircraft), Navigator(corridor, wind, aircraft.state)
         self._now = self.navigator.situation()
         self._board()

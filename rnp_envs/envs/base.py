@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnp_envs.errors import InputError
-from rnp_envs.flight.aircraft import State
+from rnp_envs.flight.aircraft import Aircraft, Start, State
 from rnp_envs.flight.record import Flight
+from rnp_envs.flight.wind import Wind
 from rnp_envs.policy import Layout, Vector
 
 Step = tuple[Vector, float, bool, bool, dict[str, Any]]
@@ -32,6 +33,7 @@ class FlightEnv(gym.Env[Vector, Any]):
         self.render_mode = render_mode
         self.end_reason: str | None = None
         self.is_success = False
+        self._last_aircraft: Aircraft | None = None
 
     def flight(self) -> Flight:
         """The record of this episode so far."""
@@ -48,10 +50,18 @@ class FlightEnv(gym.Env[Vector, Any]):
         """The first part of every `reset`. Returns the options, checked."""
         super().reset(seed=seed)
         self.end_reason, self.is_success = None, False
+        if seed is not None or options:  # only a new JSBSim instance repeats a chosen flight bit for bit
+            self._last_aircraft = None
         for name in options or ():
             if name not in known:
                 raise InputError(f"unknown reset option {name!r}; choose from {', '.join(known)}")
         return dict(options or {})
+
+    def _launch(self, start: Start, wind: Wind, control_hz: int, physics_hz: int) -> Aircraft:
+        after, self._last_aircraft = self._last_aircraft, None  # a start that fails may leave it in any state
+        aircraft = Aircraft(start, wind, self.np_random, control_hz=control_hz, physics_hz=physics_hz, after=after)
+        self._last_aircraft = aircraft
+        return aircraft
 
     def _conclude(self, observation: Vector, reward: float, state: State) -> Step:
         """The last part of every `step`."""

@@ -11,7 +11,7 @@ from rnp_envs.envs.base import FlightEnv, Step
 from rnp_envs.envs.control_rewards import REWARDS, UPSET_COST, paper_reward
 from rnp_envs.envs.control_tasks import TASKS, start_at
 from rnp_envs.errors import InputError, choose, require_number
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, Aircraft, physics_steps
+from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, physics_steps
 from rnp_envs.flight.record import Flight, to_columns
 from rnp_envs.flight.wind import Weather, as_weather, draw_wind
 from rnp_envs.pilot.cockpit import INSTRUMENTS, Cockpit, Errors, Targets
@@ -80,7 +80,7 @@ class ControlEnv(FlightEnv):
         options = self._begin(seed, options, (*TOLERANCES, "weight_lb", "wind"))
         self._wind = draw_wind(options.pop("wind", self._weather), self.np_random)
         start = start_at(**options) if options else self._tasks.start(self.np_random)
-        aircraft = Aircraft(start, self._wind, self.np_random, control_hz=PILOT_HZ, physics_hz=self._physics_hz)
+        aircraft = self._launch(start, self._wind, PILOT_HZ, self._physics_hz)
         self.cockpit = Cockpit(aircraft)
         self._next_task_s = self._tasks.interval_s
         if not options:

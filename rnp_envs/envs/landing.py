@@ -18,7 +18,7 @@ from rnp_envs.envs.landing_starts import (
     runway_wind,
 )
 from rnp_envs.errors import InputError
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, Aircraft, State, physics_steps
+from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, State, physics_steps
 from rnp_envs.flight.record import Flight, to_columns
 from rnp_envs.flight.units import M_PER_FT, wrap_deg
 from rnp_envs.flight.wind import Weather, Wind, as_weather, draw_wind
@@ -97,13 +97,8 @@ class LandingEnv(FlightEnv):
         options = self._begin(seed, options, (*_START_OPTIONS, *_WIND_OPTIONS, "wind", "state"))
         self._wind = self._choose_wind(options)
         self._start = self._choose_start(options)
-        self.aircraft = aircraft = Aircraft(
-            self._start.on(self._final, self._wind),
-            self._wind,
-            self.np_random,
-            control_hz=LANDING_HZ,
-            physics_hz=self._physics_hz,
-        )
+        start = self._start.on(self._final, self._wind)
+        self.aircraft = aircraft = self._launch(start, self._wind, LANDING_HZ, self._physics_hz)
         self._start.require_flare(aircraft.trim.elevator)
         self._speed_kt = self._start.calibrated_kt
         self._trim = (aircraft.state.alpha_deg, aircraft.trim.elevator, aircraft.trim.throttle)

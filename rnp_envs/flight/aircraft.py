@@ -152,7 +152,11 @@ def physics_steps(physics_hz: int, control_hz: int) -> int:
 
 
 class Aircraft:
-    """One flight of the A320. Build a new one for each: only a fresh JSBSim instance is bit-reproducible.
+    """One flight of the A320.
+
+    Args:
+        after: A finished flight at the same `physics_hz`, whose JSBSim instance this one takes over. That saves most
+            of the cost of starting, but rounding errors then depend on the earlier flight.
 
     Attributes:
         state: The state after the last step.
@@ -167,12 +171,14 @@ class Aircraft:
         *,
         control_hz: int,
         physics_hz: int = DEFAULT_PHYSICS_HZ,
+        after: "Aircraft | None" = None,
     ) -> None:
         self._substeps = range(physics_steps(physics_hz, control_hz))
         self._control_hz, self._steps = control_hz, 0
         self._terrain_ft = start.terrain_ft
         self._air: Air | _FadingGust = Air(wind, 1 / control_hz, rng)
-        self._fdm, self.trim = trimmed_model(start, wind, physics_hz)
+        self._fdm: jsbsim.FGFDMExec = load_model(physics_hz) if after is None else after._fdm
+        self.trim = put_in_flight(self._fdm, start, wind)
 
         node: Any = self._fdm.get_property_manager().get_node
         self._sensors = [node(name).get_double_value for name in _SENSORS]
@@ -321,21 +327,27 @@ def linearise(start: Start) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
 
     The states are true airspeed (ft/s), alpha, pitch (rad) and pitch rate (rad/s); the inputs, elevator and throttle.
     """
-    fdm, _ = trimmed_model(start, Wind(), physics_hz=120)
+    fdm = load_model(physics_hz=120)
+    put_in_flight(fdm, start, Wind())
     model = jsbsim.FGLinearization(fdm)
     states = [model.x_names.index(name) for name in ("Vt", "Alpha", "Theta", "Q")]
     inputs = [model.u_names.index(name) for name in ("DeCmd", "ThtlCmd")]
     return model.system_matrix[np.ix_(states, states)], model.input_matrix[np.ix_(states, inputs)]
 
 
-def trimmed_model(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGFDMExec, Controls]:
-    """A new, silent A320 in steady flight. The order of these steps matters to JSBSim."""
+def load_model(physics_hz: int) -> jsbsim.FGFDMExec:
+    """A new, silent A320."""
     jsbsim.FGJSBBase().debug_lvl = 0
     fdm = jsbsim.FGFDMExec(None)
     fdm.set_dt(1 / physics_hz)  # before loading, when the flight controls copy it
     fdm.load_model("A320")
     fdm["simulation/models/FGGroundReactions/enabled"] = 0  # a third of the cost, and no effect in the air
+    return fdm
 
+
+def put_in_flight(fdm: jsbsim.FGFDMExec, start: Start, wind: Wind) -> Controls:
+    """Trim a new or a used model. The order of these steps matters to JSBSim."""
+    fdm.reset_to_initial_conditions(2)  # 2 only clears the last flight
     north_fps, east_fps = wind.steady_fps(start.altitude_ft - start.terrain_ft)
     level_fps = math.sqrt(max(start.airspeed_fps**2 - start.climb_fps**2, 0.0))
     heading_rad = math.radians(start.heading_deg)
@@ -368,4 +380,4 @@ def trimmed_model(start: Start, wind: Wind, physics_hz: int) -> tuple[jsbsim.FGF
         )
     fdm.get_propulsion().get_steady_state()  # or the engines would obey the first throttle at once
     elevator, throttle = trimmed
-    return fdm, Controls(elevator, 0.0, 0.0, throttle)
+    return Controls(elevator, 0.0, 0.0, throttle)

@@ -59,6 +59,16 @@ def test_a_seed_fixes_the_flight_whatever_came_before(env_id):
 
 
 @pytest.mark.parametrize("env_id", IDS)
+def test_a_seed_fixes_the_episodes_that_follow_it(env_id):
+    env, traces = gym.make(env_id, wind="severe"), []
+    for _ in range(2):
+        trace(env, seed=7)
+        traces.append(trace(env, seed=None))
+        crash(env)
+    np.testing.assert_array_equal(*traces)
+
+
+@pytest.mark.parametrize("env_id", IDS)
 def test_bad_input_is_named(env_id):
     with pytest.raises(rnp_envs.InputError, match=r"'sever'.*light, moderate, severe"):
         gym.make(env_id, wind="sever")

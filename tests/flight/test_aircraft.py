@@ -126,3 +126,15 @@ def test_an_impossible_start_is_refused_in_silence(settings, cause, capfd):
     with pytest.raises(InputError, match=cause):
         build(**settings)
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_flight_that_takes_over_a_used_model_matches_one_in_a_new_model():
+    used = build(Wind(speed_kt=30, from_deg=200), lat_deg=-33.9, airspeed_fps=300, flaps_down=True, gear_down=True)
+    while not used.upset():
+        used.step(0.5, 1.0, 0.3, 1.0)
+    start, wind = Start(heading_deg=20, weight_lb=118_000), Wind(speed_kt=10, from_deg=90)
+    new, taken_over = (
+        Aircraft(start, wind, np.random.default_rng(0), control_hz=5, after=after) for after in (None, used)
+    )
+    assert taken_over.state == pytest.approx(new.state, abs=1e-6)
+    assert hold(taken_over, 20, throttle=0.2)[-1] == pytest.approx(hold(new, 20, throttle=0.2)[-1], abs=1e-6)
