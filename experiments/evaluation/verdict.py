@@ -8,6 +8,7 @@ from experiments.evaluation.outcomes import ALL_RULES, Outcome, Worst
 from experiments.evaluation.statistics import worst_margins
 from experiments.evaluation.study import BASELINES, Study
 from rnp_envs.procedures.findings import Finding
+from rnp_envs.procedures.turn_checks import COURSE_REVERSAL
 
 _MOST_CAUSES = 4  # of each kind; the tables have the rest
 
@@ -24,7 +25,7 @@ _ENDINGS = {
 class Verdict(NamedTuple):
     """`kind` is "failed" where no classical planner was flown to tell the two faults apart."""
 
-    kind: Literal["flyable", "procedure_fault", "controller_fault", "failed"]
+    kind: Literal["flyable", "procedure_fault", "controller_fault", "needs_hold", "failed"]
     headline: str
     causes: list[str]
     cautions: list[str]
@@ -34,7 +35,11 @@ def judge(study: Study) -> Verdict:
     outcomes, total = study.outcomes, len(study.outcomes) + len(study.unstarted)
     faulty, cautions = [each for each in outcomes if not each.faultless], list(_cautions(study))
 
-    failed = _first([_finding(finding) for finding in study.findings if finding.verdict == "fail"])
+    failures = [finding for finding in study.findings if finding.verdict == "fail"]
+    failed = _first([_finding(finding) for finding in failures])
+    if failures and all(finding.check == COURSE_REVERSAL for finding in failures):
+        advice = "To assess the approach after the hold, give transition=none."
+        return Verdict("needs_hold", "Not flyable straight in: it needs its hold", [*failed, advice], cautions)
     if study.unstarted:
         place = study.procedure.first_fix.name if study.procedure else "First fix"
         reason = next(iter(study.unstarted.values()))

@@ -20,6 +20,8 @@ NOT_FOR_NAVIGATION = "Not for navigation: a simulation of JSBSim's A320, with pe
 
 _EXAMPLES = 3  # of random procedures
 
+_TONES: dict[str, Tone] = {"flyable": "good", "controller_fault": "caution", "needs_hold": "caution"}
+
 
 def report_study(study: Study, folder: Path) -> dict[str, Any]:
     """Print the verdict and two tables, and write `metrics.json`, the flights and `report.html`."""
@@ -37,7 +39,7 @@ def report_study(study: Study, folder: Path) -> dict[str, Any]:
 
 
 def _banner(verdict: Verdict) -> Banner:
-    tone: Tone = "good" if verdict.kind == "flyable" else "caution" if verdict.kind == "controller_fault" else "bad"
+    tone: Tone = _TONES.get(verdict.kind, "bad")
     return Banner(verdict.headline, tone, verdict.causes + verdict.cautions)
 
 

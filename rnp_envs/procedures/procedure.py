@@ -46,6 +46,7 @@ class Fix:
     max_altitude_ft: float | None = None
     min_speed_kt: float | None = None
     max_speed_kt: float | None = None
+    hold: bool = False  # a hold in lieu of a procedure turn is published here; it is never flown
 
     def __post_init__(self) -> None:
         check_ranges(self, lat_deg=LATITUDES, lon_deg=LONGITUDES, min_speed_kt=_SPEEDS_KT, max_speed_kt=_SPEEDS_KT)

@@ -33,6 +33,7 @@ class _FixSection(_Section):
     speed_kt: float | None = None
     min_speed_kt: float | None = None
     max_speed_kt: float | None = None
+    hold: bool = False
     segment: Segment | None = None
     rnp_nm: float | None = None
     arc: Arc | None = None

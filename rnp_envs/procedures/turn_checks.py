@@ -12,6 +12,7 @@ from rnp_envs.procedures.geometry import Shape, corner_rad, distances_to_go_m
 from rnp_envs.procedures.procedure import Arc, Fix, Procedure, distance_m
 
 STRAIGHT_DEG = 3.0  # a smaller change of course is not a turn
+COURSE_REVERSAL = "course reversal"  # the check whose failure does not blame the procedure
 
 _FT_PER_NM = M_PER_NM / M_PER_FT
 _TAILWIND_HEIGHTS_FT, _TAILWIND_SHARES = (500.0, 1500.0), (0.5, 1.0)
@@ -82,13 +83,16 @@ class TurnChecks:
         turn_deg, segment = self._turns_deg[fix], self._procedure.legs[fix].segment
         guideline_deg = getattr(self._limits, f"design_{segment}_turn_deg")
         verdict, limit = grade(round(turn_deg), guideline_deg, self._sharpest_turn_deg(fix))
-        reason = f"The track turns {turn_deg:.0f}° onto a leg of the {segment} segment."
+        check, reason = "turn", f"The track turns {turn_deg:.0f}° onto a leg of the {segment} segment."
         if verdict == "fail":
             reason = (
                 f"The {turn_deg:.0f}° turn is too sharp: even at {self._slowest_kt[fix]:.0f} kt, "
                 "a fly-by turn misses the fix by more than the RNP."
             )
-        return Finding("turn", self._fixes[fix].name, verdict, turn_deg, limit, "deg", reason)
+            if self._fixes[fix].hold:
+                check = COURSE_REVERSAL
+                reason += " The procedure turns round in the hold there, which is not simulated."
+        return Finding(check, self._fixes[fix].name, verdict, turn_deg, limit, "deg", reason)
 
     def _leg_length(self, index: int) -> Finding:
         length_nm, rnp_nm = self._shapes[index].length_m / M_PER_NM, self._procedure.legs[index].rnp_nm

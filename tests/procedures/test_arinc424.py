@@ -177,6 +177,7 @@ def test_a_course_to_a_fix_is_joined_where_it_starts(load, columns, names):
 def test_a_hold_is_flown_straight_in_and_says_so(load):
     procedure = load(airport(hold=leg("AENTRY", 30, "INTER", "HF", c83="+ 04000")))
     assert [fix.min_altitude_ft for fix in procedure.fixes] == [9000, 4000, 1700, 155]
+    assert [fix.name for fix in procedure.fixes if fix.hold] == ["INTER"]
     assert "hold in lieu of a procedure turn at INTER" in procedure.notes[0]
 
 

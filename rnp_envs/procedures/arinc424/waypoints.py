@@ -56,7 +56,8 @@ class Waypoint:
     def merged(self, again: "Waypoint") -> "Waypoint":
         """With the roles and constraints of a later mention of the same fix."""
         bounds = _both(self.fix, again.fix, "altitude_ft") | _both(self.fix, again.fix, "speed_kt")
-        return replace(self, fix=replace(self.fix, **bounds), roles=self.roles + again.roles)
+        fix = replace(self.fix, hold=self.fix.hold or again.fix.hold, **bounds)
+        return replace(self, fix=fix, roles=self.roles + again.roles)
 
     def is_at(self, other: "Waypoint") -> bool:
         return distance_m(self.fix, other.fix) < 1
@@ -96,7 +97,7 @@ def _waypoint(record: Record, airport: Airport) -> Waypoint:
     place = airport.fix(record)
     altitudes_ft, speeds_kt = _altitude_bounds_ft(record), _speed_bounds_kt(record)
     with blame(f"line {record.line_number}"):
-        fix = Fix(place.name, place.lat_deg, place.lon_deg, *altitudes_ft, *speeds_kt)
+        fix = Fix(place.name, place.lat_deg, place.lon_deg, *altitudes_ft, *speeds_kt, record.text(48, 49) == "HF")
     digits = record.number("RNP", 45, 47)
     return Waypoint(
         fix,
