@@ -84,11 +84,11 @@ class Corridor:
         self._continuous_ft = np.maximum(profile.continuous_ft, self._floor_ft)
         self._to_configure_m = self._configuring_point_m() - profile.along_m
         self._slowest_fps, self._limit_fps = self._speed_limits_fps()
-        max_energy_ft = self._max_energy_ft(self._limit_fps, self._ceiling_ft)
+        fastest_fps = self._slowing_fps(self._limit_fps)
 
         entry_fps = procedure.entry.airspeed_fps
         if entry_fps is None:
-            entry_fps = min(_ENTRY_KT * self._fps_per_kt[0], self._slowing_fps(self._limit_fps)[0])
+            entry_fps = min(_ENTRY_KT * self._fps_per_kt[0], fastest_fps[0])
         decelerated_fps, stabilised_fps = self._schedules_fps(entry_fps)
         crab_deg = np.degrees(np.arcsin(np.clip(self._wind_fps * np.sin(wind_angle_rad) / decelerated_fps, -0.9, 0.9)))
         heading_deg = procedure.entry.heading_deg
@@ -106,9 +106,9 @@ class Corridor:
             "ceiling_ft": self._ceiling_ft,
             "on_glide_path": profile.on_glide_path,
             "slowest_fps": self._slowest_fps,
-            "fastest_fps": self._speeds_fps(max_energy_ft - self._floor_ft, self._limit_fps),
+            "fastest_fps": fastest_fps,
             "to_configure_m": self._to_configure_m,
-            "max_energy_ft": max_energy_ft,
+            "max_energy_ft": self._max_energy_ft(self._limit_fps, self._ceiling_ft),
             "idle_energy_ft": self._idle_energy_ft(),
             "continuous_ft": self._continuous_ft,
             "decelerated_fps": decelerated_fps,
@@ -185,10 +185,8 @@ class Corridor:
 
     def _slowing_fps(self, speeds_fps: Series) -> Series:
         """The speeds from which idle can still slow to every one of `speeds_fps` ahead, on the continuous descent."""
-        return self._speeds_fps(self._max_energy_ft(speeds_fps, self._continuous_ft) - self._continuous_ft, speeds_fps)
-
-    def _speeds_fps(self, kinetic_ft: Series, caps_fps: Series) -> Series:
-        return np.clip(np.sqrt(2 * GRAVITY_FPS2 * np.maximum(kinetic_ft, 0)), self._slowest_fps, caps_fps)
+        kinetic_ft = np.maximum(self._max_energy_ft(speeds_fps, self._continuous_ft) - self._continuous_ft, 0)
+        return np.clip(np.sqrt(2 * GRAVITY_FPS2 * kinetic_ft), self._slowest_fps, speeds_fps)
 
     def _max_energy_ft(self, speeds_fps: Series, altitudes_ft: Series) -> Series:
         energy_ft, clean = energy_height_ft(altitudes_ft, speeds_fps), self._to_configure_m > -STATION_M
