@@ -6,10 +6,11 @@
 #   rnp-reproduce only=[bundle]                        train the bundled weights again, and fly those in their place
 #   rnp-reproduce only=[seeds] runs=[RUN_DIR,RUN_DIR]  tabulate training runs; or retrain=true to train them first
 
-only: null      # some of pilot, routes, flight, cifp, multitask, hierarchy, fuel_reward, pilot_algorithms,
-                # planner_algorithms, bundle, seeds; [] measures nothing and only rebuilds the page
+only: null      # some of pilot, routes, flight, cifp, cycle, multitask, hierarchy, fuel_reward,
+                # pilot_algorithms, planner_algorithms, bundle, seeds; [] only rebuilds the page
 out: null       # where results.md and results/ go; by default the run's folder, which always holds the trainings
-cifp: null      # an ARINC 424 file or a folder of them
+cifp: null      # an ARINC 424 file or a folder of them; every transition in it is flown
+cycle: null     # a whole cycle of the FAA's CIFP; a sample of its transitions is flown
 retrain: false
 runs: []        # for the section seeds
 resume: null    # an earlier run's folder; type the other keys again
@@ -29,6 +30,10 @@ published:
   baseline_episodes: 2   # of those are flown by the classical planners too
   closer_look: [KABQ H21-Y, KCHS H*]
   closer_episodes: 50    # for each of these approaches, spread over its transitions
+sampled:
+  transitions: 500
+  episodes: 3
+  baseline_episodes: 1
 
 # From here on, a string holds the arguments of rnp-train. Trainings with the same arguments are run once.
 bundle:   # the planners are trained over this pilot

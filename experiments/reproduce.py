@@ -13,16 +13,20 @@ from experiments.evaluation.crew import CONTROL
 from experiments.reproduction.bench import Bench, Settings
 from rnp_envs.errors import InputError, require_number
 
-FLOWN = ("pilot", "routes", "flight", "cifp")
+FLOWN = ("pilot", "routes", "flight", "cifp", "cycle")
 COMPARED = ("multitask", "hierarchy", "fuel_reward", "pilot_algorithms", "planner_algorithms")
 SECTIONS = ("bundle", *FLOWN, *COMPARED, "seeds")  # in the order in which they run
 
 _MOST_FLIGHTS, _LONGEST_INTERVAL_S = 1000, 300
-_POLICIES_FLOWN = {"routes": ("planner-route1", "planner-route2"), "flight": ("planner",), "cifp": ("planner",)}
+_FROM_FILES = {"cifp": "FOLDER", "cycle": "FILE"}  # each reads the key of its own name
+_POLICIES_FLOWN = {"routes": ("planner-route1", "planner-route2")} | dict.fromkeys(
+    ("flight", *_FROM_FILES), ("planner",)
+)
 _SIZES = {
     **dict.fromkeys(("pilot", "multitask"), ("step_tests", "intervals_s")),
     **dict.fromkeys(("routes", "fuel_reward"), ("episodes",)),
     "cifp": ("published",),
+    "cycle": ("sampled",),
 }
 
 
@@ -42,14 +46,17 @@ def reproduce(config: DictConfig, folder: Path) -> None:
     from experiments.reproduction import comparisons, page, pilots, published, routes, runs
 
     _check_inputs(bench, chosen)
-    transitions = published.find_transitions(Path(str(settings["cifp"])).expanduser()) if "cifp" in chosen else []
+    cifp, cycle = (Path(str(settings[name])).expanduser() for name in _FROM_FILES)
+    transitions = published.find_transitions(cifp) if "cifp" in chosen else []
+    sample = published.sample_transitions(cycle, settings["sampled"]["transitions"]) if "cycle" in chosen else []
     given = [runs.describe(Path(str(run)).expanduser()) for run in settings["runs"]]
     measures = {
         "bundle": lambda: runs.retrain_bundle(bench),
         "pilot": lambda: pilots.measure(bench),
         "routes": lambda: routes.measure(bench),
         "flight": lambda: routes.portray_flight(bench),
-        "cifp": lambda: published.measure(bench, transitions),
+        "cifp": lambda: published.measure(bench, transitions, settings["published"]),
+        "cycle": lambda: published.measure_sample(bench, sample),
         "seeds": lambda: {"runs": given or runs.train_seeds(bench)},
     }
     bench.results.mkdir(parents=True, exist_ok=True)
@@ -80,9 +87,10 @@ def _checked(settings: Settings) -> Settings:
         settings["jobs"] = cli.require_count("jobs", settings["jobs"], high=1024)
     for key in ("step_tests", "episodes"):
         settings[key] = cli.require_count(key, settings[key], high=_MOST_FLIGHTS)
+    for group in ("published", "sampled"):
+        for key in settings[group].keys() - {"closer_look"}:
+            settings[group][key] = cli.require_count(f"{group}.{key}", settings[group][key], high=_MOST_FLIGHTS)
     published = settings["published"]
-    for key in ("episodes", "baseline_episodes", "closer_episodes"):
-        published[key] = cli.require_count(f"published.{key}", published[key], high=_MOST_FLIGHTS)
     if not isinstance(published["closer_look"], list):
         published["closer_look"] = [published["closer_look"]]
     if len(settings["comparisons"]["fuel_reward"]["runs"]) % 2:
@@ -91,14 +99,15 @@ def _checked(settings: Settings) -> Settings:
 
 
 def _chosen(settings: Settings) -> list[str]:
-    flown = [name for name in FLOWN if name != "cifp" or settings["cifp"] is not None]
+    flown = [name for name in FLOWN if name not in _FROM_FILES or settings[name] is not None]
     if settings["only"] is None:
         names = [*flown, *COMPARED * settings["retrain"], *["seeds"] * bool(settings["runs"])]
     else:
         names = [str(name).lower() for name in settings["only"]]
     cli.require_keys("section", names, SECTIONS)
-    if "cifp" in names and settings["cifp"] is None:
-        raise InputError("the section cifp needs cifp=FILE_OR_FOLDER")
+    for name, source in _FROM_FILES.items():
+        if name in names and settings[name] is None:
+            raise InputError(f"the section {name} needs {name}={source}")
     if "seeds" in names and not (settings["runs"] or settings["retrain"]):
         raise InputError("the section seeds needs runs=[RUN_DIR,...], or retrain=true to train them")
     return [name for name in SECTIONS if name in names or ("bundle" in names and name in flown)]
@@ -118,7 +127,8 @@ def _check_inputs(bench: Bench, chosen: Sequence[str]) -> None:
 def _command(name: str, settings: Settings, defaults: Settings, retrained: bool) -> str:
     """What makes a section again, with every setting that bears on it and is not the default, and with no path."""
     words = [f"only=[{'bundle' if retrained and name in FLOWN else name}]"]
-    words += ["cifp=FOLDER"] * (name == "cifp")
+    if name in _FROM_FILES:
+        words.append(f"{name}={_FROM_FILES[name]}")
     if name == "seeds":
         words.append("runs=[RUN_DIR,...]" if settings["runs"] else "retrain=true")
     if name in FLOWN and not retrained:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -38,27 +37,11 @@ _COMPARISONS = (  # ours, a peer and the target
     ("LeanSAC", "SBX's SAC", None),
 )
 
-TRAINING_STEPS = 64_000
+TRAINING_STEPS = 128_000
 STEPS_PER_CHECKPOINT = 8_000
-VALIDATION_SEED, VALIDATION_EPISODES = 10_000, 20
+VALIDATION_SEED, VALIDATION_EPISODES = 10_000, 50
 TEST_SEED, TEST_EPISODES = 20_000, 100
-
-
-@dataclass(frozen=True)
-class ClassicTask:
-    """A Gymnasium task, with those of DiscreteSAC's settings that depend on it."""
-
-    env_id: str
-    normalize_observations: bool
-    ent_coef: str
-    width: int
-    batch_size: int
-
-
-CLASSIC_TASKS = (
-    ClassicTask("CartPole-v1", normalize_observations=True, ent_coef="auto", width=64, batch_size=128),
-    ClassicTask("Acrobot-v1", normalize_observations=False, ent_coef="auto_0.1", width=128, batch_size=256),
-)
+CLASSIC_TASKS = ("CartPole-v1", "Acrobot-v1")
 
 
 class NoiseEnv(gym.Env):
@@ -165,33 +148,33 @@ def scores(settings: Settings) -> Table:
     """DiscreteSAC's mean return on fresh episodes, for each task and training seed."""
     th.set_num_threads(1)
     table = []
-    for task in CLASSIC_TASKS:
-        returns = {f"seed {seed}": _train_and_score(task, seed, settings) for seed in settings.seeds}
-        mark = gym.spec(task.env_id).reward_threshold
+    for env_id in CLASSIC_TASKS:
+        returns = {f"seed {seed}": _train_and_score(env_id, seed, settings) for seed in settings.seeds}
+        mark = gym.spec(env_id).reward_threshold
         assert mark is not None
-        table.append({"task": task.env_id, **returns} | judged(f"≥ {mark:g}", min(returns.values()) >= mark))
+        table.append({"task": env_id, **returns} | judged(f"≥ {mark:g}", min(returns.values()) >= mark))
     return table
 
 
-def _train_and_score(task: ClassicTask, seed: int, settings: Settings) -> float:
+def _train_and_score(env_id: str, seed: int, settings: Settings) -> float:
     """The test score of the latest checkpoint among those that do best on the validation episodes."""
-    env = VecNormalize(make_vec_env(task.env_id, 8), norm_obs=task.normalize_observations, norm_reward=False)
+    env = VecNormalize(make_vec_env(env_id, 8), norm_reward=False)
     model = DiscreteSAC(
         "MlpPolicy",
         env,
         learning_rate=1e-3,
         learning_starts=1000,
-        batch_size=task.batch_size,
+        batch_size=128,
+        gradient_steps=2,
         tau=0.02,
         n_steps=3,
-        ent_coef=task.ent_coef,
-        policy_kwargs={"net_arch": [task.width, task.width]},
+        ent_coef="auto_0.1",
         seed=seed,
     )
 
     def frozen_envs(first_seed: int, count: int) -> VecNormalize:
-        envs = make_vec_env(task.env_id, count, first_seed)
-        frozen = VecNormalize(envs, training=False, norm_obs=env.norm_obs, norm_reward=False)
+        envs = make_vec_env(env_id, count, first_seed)
+        frozen = VecNormalize(envs, training=False, norm_reward=False)
         sync_envs_normalization(env, frozen)
         return frozen
 

@@ -1,5 +1,7 @@
 """Every approach in some ARINC 424 files: refused, found unflyable, or flown to touchdown by the general planner."""
 
+import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -13,7 +15,7 @@ from experiments.evaluation.outcomes import Outcome
 from experiments.evaluation.statistics import fuel_ratio, wilson_interval
 from experiments.evaluation.study import BASELINES, Study, study_procedure
 from experiments.evaluation.verdict import judge
-from experiments.reproduction.bench import Bench, Figures
+from experiments.reproduction.bench import Bench, Figures, Settings
 from experiments.reproduction.routes import fly_crew, summary
 from rnp_envs import InputError, Procedure, load_procedure
 from rnp_envs.procedures.arinc424 import list_approaches
@@ -51,13 +53,34 @@ def find_transitions(source: Path) -> list[Transition]:
         raise InputError(f"cifp={source} holds no ARINC 424 approach")
     if len(found) > MOST_TRANSITIONS:
         raise InputError(
-            f"cifp={source} holds {len(found):,} transitions; give an excerpt of {MOST_TRANSITIONS:,} at most"
+            f"cifp={source} holds {len(found):,} transitions; give an excerpt of {MOST_TRANSITIONS:,} at most, "
+            "or sample it with cycle="
         )
     return [found[names] for names in sorted(found)]
 
 
-def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
-    settings, flyable, refused, unflyable = bench.settings["published"], {}, [], []
+def sample_transitions(file: Path, count: int) -> list[Transition]:
+    """A random draw from a file's straight-in RNAV approaches, the same each time."""
+    found = [Transition(file, *names) for names in list_approaches(file) if re.match(r"[HR][0-9]", names[1])]
+    if not found:
+        raise InputError(f"cycle={file} holds no RNAV approach")
+    return sorted(random.Random(0).sample(found, min(count, len(found))))
+
+
+def measure_sample(bench: Bench, transitions: Sequence[Transition]) -> Figures:
+    """Only the totals and the faults are kept, since most approaches have one transition in the sample."""
+    figures = measure(bench, transitions, bench.settings["sampled"] | {"closer_look": [], "closer_episodes": 0})
+    checks = Counter(check for row in figures["unflyable"] for check in row["checks"])
+    return figures | {
+        "file": transitions[0].file.name,
+        "approaches": [],
+        "unflyable": [{"checks": row["checks"]} for row in figures["unflyable"]],
+        "failed_checks": dict(checks.most_common()),
+    }
+
+
+def measure(bench: Bench, transitions: Sequence[Transition], settings: Settings) -> Figures:
+    flyable, refused, unflyable = {}, [], []
     for transition in transitions:
         row = {"approach": transition.title, "transition": transition.name}
         try:
@@ -66,8 +89,9 @@ def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
             reason = str(refusal).replace(f"{transition.file}: ", "").removeprefix(f"{transition.title}: ")
             refused.append(row | {"reason": reason})
             continue
-        if failed := [f"{each.where}: {each.reason}" for each in check_procedure(procedure) if each.verdict == "fail"]:
-            unflyable.append(row | {"reason": " ".join(failed)})
+        if failed := [each for each in check_procedure(procedure) if each.verdict == "fail"]:
+            reason = " ".join(f"{each.where}: {each.reason}" for each in failed)
+            unflyable.append(row | {"reason": reason, "checks": sorted({each.check for each in failed})})
         else:
             flyable[transition] = procedure
 

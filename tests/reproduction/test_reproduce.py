@@ -110,6 +110,16 @@ def test_every_transition_is_refused_unflyable_or_flown():
     assert_tables_are_square(page())
 
 
+@pytest.mark.skipif(not CIFP.is_dir(), reason="needs the CIFP excerpts")
+def test_a_cycle_is_sampled_from_its_straight_in_approaches():
+    sizes = "sampled={transitions:5,episodes:1,baseline_episodes:1}"
+    reproduce("only=[cycle]", f"cycle={CIFP / 'KBTV.424'}", "policies.planner=level", sizes)
+    figures = stored("cycle")
+    assert (figures["found"], figures["failed_checks"], figures["total"]["episodes"]) == (5, {"runway length": 2}, 3)
+    assert len(published.sample_transitions(CIFP / "KCHS.424", 7)) == 7
+    assert {each.approach for each in published.sample_transitions(CIFP / "KBUR.424", 9)} == {"H08-Y", "R08-Z"}
+
+
 def test_a_closer_look_is_spread_over_the_transitions_on_seeds_of_their_own():
     transitions = [published.Transition(Path(), "KCHS", "H33-Z", name) for name in "ABC"]
     transitions.append(published.Transition(Path(), "KCHS", "R33-Y", "A"))
