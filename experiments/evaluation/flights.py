@@ -65,7 +65,7 @@ def _shared(function: Callable[[Item], Result], items: Sequence[Item], jobs: int
     if (workers := min(jobs or loky.cpu_count(), len(items)) - 1) < 1:
         return list(map(function, items))
     one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    with loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=one_thread) as pool:
+    with loky.ProcessPoolExecutor(workers, initializer=serve, initargs=(os.getpid(),), env=one_thread) as pool:
         futures = [pool.submit(function, item) for item in reversed(items)][::-1]
         try:
             return [function(item) if job.cancel() else job.result() for item, job in zip(items, futures, strict=True)]
@@ -74,7 +74,7 @@ def _shared(function: Callable[[Item], Result], items: Sequence[Item], jobs: int
                 job.cancel()
 
 
-def _serve(parent_pid: int) -> None:
+def serve(parent_pid: int) -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
 
     def watch() -> None:

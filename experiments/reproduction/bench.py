@@ -1,5 +1,6 @@
 """What every section works with: the settings, the policies, the cores and the folders."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 
 from experiments import cli
 from experiments.evaluation.crew import Crew, load_crew
+from experiments.evaluation.flights import serve
 
 Settings = dict[str, Any]
 Figures = dict[str, Any]  # plain JSON values
@@ -42,6 +44,6 @@ class Bench:
         """The same, as the results come: a case at a time on each core, with one thread."""
         from joblib import Parallel, delayed, parallel_config  # slow to import
 
-        with parallel_config("loky", inner_max_num_threads=1):
+        with parallel_config("loky", inner_max_num_threads=1, initializer=serve, initargs=(os.getpid(),)):
             pool = Parallel(self.settings["jobs"] or -1, return_as="generator", batch_size=1)
             yield from pool(delayed(function)(*case) for case in cases)

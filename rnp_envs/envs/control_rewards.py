@@ -36,21 +36,22 @@ def _tracking_cost(errors: Errors) -> float:
         + 0.16 * log1p(airspeed_fps / 1.5)
         + 0.004 * airspeed_fps
         # Each second outside a tolerance costs the same, which is what rewards settling quickly.
-        + 0.4 * heading_deg**2 / (heading_deg**2 + 0.8)
-        + 0.3 * altitude_ft**2 / (altitude_ft**2 + 8.0)
+        + 0.4 * heading_deg**2 / (heading_deg**2 + 0.72)
+        + 0.35 * altitude_ft**2 / (altitude_ft**2 + 7.3)
     )
 
 
 def _guidance_cost(state: State, errors: Errors) -> float:
     bank_deg = state.bank_deg
-    overbank_deg = abs(bank_deg) - 25.0
+    overbank_deg = abs(bank_deg) - 24.0
+    turning = min(0.25 + 0.52 * errors.heading_deg**2, 1.0)  # at full weight, the pilot would roll out too early
     wanted_fps2 = errors.airspeed_fps / 0.8
     wanted_fps2 = 7.0 if wanted_fps2 > 7.0 else -5.0 if wanted_fps2 < -5.0 else wanted_fps2
     return (
-        0.015 * abs(errors.wanted_climb_fps - state.climb_fps)
-        + 0.045 * abs(errors.wanted_bank_deg - bank_deg)
+        0.02 * abs(errors.wanted_climb_fps - state.climb_fps)
+        + 0.045 * turning * abs(errors.wanted_bank_deg - bank_deg)
         + 0.045 * abs(wanted_fps2 - state.acceleration_fps2)
-        + (0.03 * overbank_deg if overbank_deg > 0.0 else 0.0)
+        + (0.06 * overbank_deg if overbank_deg > 0.0 else 0.0)
     )
 
 

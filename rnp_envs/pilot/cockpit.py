@@ -55,8 +55,8 @@ class Cockpit:
         heading_error_deg = (heading_deg - state.heading_deg + 180.0) % 360.0 - 180.0
         altitude_error_ft = altitude_ft - state.altitude_ft
         bank_deg = heading_error_deg * state.airspeed_fps / 20.0  # closes the error with a time constant of 0.6 s
-        # Closes the error with a time constant of 0.5 s, and from afar no faster than 15 ft/s^2 can stop.
-        climb_fps += math.copysign(math.sqrt(30.0 * abs(altitude_error_ft) + 56.25) - 7.5, altitude_error_ft)
+        # Closes the error with a time constant of 0.33 s, and from afar no faster than 16.5 ft/s^2 can stop.
+        climb_fps += math.copysign(math.sqrt(33.0 * abs(altitude_error_ft) + 30.25) - 5.5, altitude_error_ft)
         return Errors(
             heading_error_deg,
             altitude_error_ft,

@@ -111,13 +111,13 @@ def test_the_best_checkpoint_is_kept_even_across_a_resume(train, monkeypatch):
     assert_same_actor(model, policy)
 
 
-def test_a_pilots_merit_is_its_step_tests_and_then_its_return():
-    precise = {"step_test_rate": 1.0, "success_rate": 0.0, "return": 1.0}
+def test_a_pilots_merit_is_its_step_tests_its_manoeuvres_and_then_how_soon_it_settles():
+    precise = {"step_test_rate": 1.0, "manoeuvre_rate": 1.0, "settling_s": 6.0, "success_rate": 0.0, "return": 1.0}
     assert (
-        merit(precise | {"return": 2.0})
+        merit(precise | {"settling_s": 5.0, "return": 0.0})
         > merit(precise)
-        > merit(precise | {"manoeuvre_rate": 0.9, "return": 5.0})
-        > merit({"step_test_rate": 0.9, "success_rate": 1, "return": 9})
+        > merit(precise | {"manoeuvre_rate": 0.9, "settling_s": 4.0})
+        > merit(precise | {"step_test_rate": 0.9, "settling_s": 3.0, "success_rate": 1, "return": 9})
     )
 
 
