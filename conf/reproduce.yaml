@@ -31,20 +31,20 @@ published:
   closer_look: [KABQ H21-Y, KCHS H*]
   closer_episodes: 50    # for each of these approaches, spread over its transitions
 sampled:
-  transitions: 500
+  transitions: 300
   episodes: 3
   baseline_episodes: 1
 
 # From here on, a string holds the arguments of rnp-train. Trainings with the same arguments are run once.
 bundle:   # the planners are trained over this pilot
-  pilot: task=multitask
+  pilot: task=multitask steps=1600000 validation.at=[0.7,0.8,0.85,0.9,0.95] validation.step_tests=40
   planner-route1: +route=1 steps=220000 validation.episodes=40
   planner-route2: +route=2 steps=850000 validation.episodes=40
   planner: +route=random steps=450000 validation.at=[0.8,0.9,0.95] validation.episodes=60 algo.huber_delta=0.7 fuel_weight=1.3
 
 budgets:
-  pilot: minutes=1.5 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
-  planner: minutes=1.5 validation.episodes=10 ${budgets.marks}
+  pilot: minutes=1 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
+  planner: minutes=1 validation.episodes=10 ${budgets.marks}
   marks: validation.at=[0.1,0.25,0.4,0.55,0.7,0.85] validation.min_gap_steps=1
 
 comparisons:   # each run gets its comparison's budget
