@@ -38,6 +38,7 @@ algo:
   n_steps: 1
   ent_coef: auto
   target_entropy: auto
+  huber_delta: null
   critic_reduction: ${recipe.${task.agent}.critic_reduction}
   policy_kwargs:
     net_arch: ${recipe.${task.agent}.layers}

@@ -55,7 +55,11 @@ def test_the_metrics_agree_with_the_flights_and_stay_above_the_bound(capsys):
     assert metrics["baselines"]["level"]["episodes"] == 3
 
     tracks = np.genfromtxt("out/tracks.csv", delimiter=",", names=True)
-    assert metrics["margins"]["bank"]["margin"] == pytest.approx(40 - np.abs(tracks["bank_deg"]).max(), abs=1)
+    margin_deg = metrics["margins"]["bank"]["margin"]
+    assert margin_deg == pytest.approx(min(float(row["margin_bank"]) for row in flights))
+    # The tracks have one sample in five, so they may miss the peak, by less than the bank moves in a second.
+    bank_deg, same_flight = np.abs(tracks["bank_deg"]), np.diff(tracks["seed"]) == 0
+    assert 0 <= 40 - bank_deg.max() - margin_deg + 1e-6 < np.abs(np.diff(bank_deg))[same_flight].max() / 2
     assert load_procedure("my.yaml").limits.bank_deg == 40
     assert "Flyable" in capsys.readouterr().out
 

@@ -83,7 +83,7 @@ def test_a_key_is_taken_with_or_without_a_plus_and_any_file_name_is_read():
 
 
 def test_two_runs_in_the_same_second_get_a_folder_each(monkeypatch):
-    monkeypatch.setattr(cli, "datetime", type("Stopped", (), {"now": lambda: datetime(2030, 1, 2)}))
+    monkeypatch.setattr(cli.folders, "datetime", type("Stopped", (), {"now": lambda: datetime(2030, 1, 2)}))
     cli.run("train", note, ["route=1"])
     cli.run("train", note, ["route=2"])
     assert sorted(path.read_text() for path in Path("runs").rglob("note.txt")) == ["Route 1 none", "Route 2 none"]

@@ -81,7 +81,8 @@ def test_each_algorithm_learns_resumes_and_saves_a_plain_model(train, line, algo
     assert model._n_updates > 0
     assert_same_actor(model, policy)
     assert b"experiments" not in zipfile.ZipFile("run/model.zip").read("data")
-    assert policy.about["wind"] == ("random" if "random" in line else "mixed")
+    default_wind = "mostly_calm" if policy.about["task"] in ("heading", "altitude", "velocity") else "mixed"
+    assert policy.about["wind"] == ("random" if "random" in line else default_wind)
     assert (policy.about.get("pilot") == "pid") == ("pid" in line)
 
 
@@ -92,6 +93,7 @@ def test_the_papers_recipe_runs(train, task, algorithm, layers, features):
     train(f"recipe=paper task={task} steps=8")
     model, policy = algorithm.load("run/model.zip"), rnp_policies.load("run")
     assert (model.learning_rate, model.gamma, model.tau, model.buffer_size) == (1e-4, 0.98, 0.05, 20_000)
+    assert getattr(model, "huber_delta", np.inf) == np.inf  # a plain squared error
     assert [len(biases) for _, biases in policy.layers[:-1]] == [512, 512] + [256] * (layers - 2)
     assert (len(policy.features), policy.about["reward"], model._n_updates) == (features, "paper", 2)
 
@@ -143,7 +145,7 @@ def test_minutes_replace_the_tasks_steps_and_drive_the_schedules(train, monkeypa
     ticks = iter(range(0, 10**6, 6))
     monkeypatch.setattr(trainer, "time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
     train("minutes=1 task.steps=8 algo.learning_rate={start:0.001,end:0.0,hold:0.0}")
-    assert [(row["steps"], row["seconds"]) for row in curve()] == [("320", "60.0")]
+    assert [(row["steps"], row["seconds"]) for row in curve()] == [("320", "60")]
     assert DiscreteSAC.load("run/model.zip").learning_rate == pytest.approx(0.0001)
 
 
