@@ -43,8 +43,8 @@ bundle:   # the planners are trained over this pilot
   planner: +route=random steps=450000 validation.at=[0.8,0.9,0.95] validation.episodes=60 algo.huber_delta=0.7 fuel_weight=1.3
 
 budgets:
-  pilot: minutes=1 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
-  planner: minutes=1 validation.episodes=10 ${budgets.marks}
+  pilot: minutes=2.5 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
+  planner: minutes=2.5 validation.episodes=10 ${budgets.marks}
   marks: validation.at=[0.1,0.25,0.4,0.55,0.7,0.85] validation.min_gap_steps=1
 
 comparisons:   # each run gets its comparison's budget
