@@ -11,7 +11,6 @@ from experiments import cli
 from experiments.evaluation.conditions import Conditions
 from experiments.evaluation.crew import CONTROL, Crew, default_planner, load_crew
 from experiments.evaluation.flights import TEST_SEED
-from experiments.evaluation.study import study_procedure
 from rnp_envs import InputError, Procedure, save_procedure
 from rnp_envs.errors import require_number
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits
@@ -72,11 +71,13 @@ def _fly_procedure(crew: Crew, settings: Settings, folder: Path) -> cli.Row:
     if procedure and settings["save_route"] is not None:
         _save(procedure, Path(str(settings["save_route"])).expanduser())
 
+    # Imported only now: SciPy and Matplotlib are slow to import.
+    from experiments.evaluation.study import study_procedure
+    from experiments.report.approach import report_study
+
     study = study_procedure(
         procedure, crew, conditions, obstacles=obstacles, check_limits=check_limits, jobs=settings["jobs"]
     )
-    from experiments.report.approach import report_study  # Matplotlib is slow to import
-
     metrics = report_study(study, folder)
     row = {key: metrics[key] for key in ("episodes", "success_rate", "fuel_lb_mean")}
     classical = metrics["baselines"]["continuous-descent"]

@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -68,14 +69,14 @@ class FrozenPolicy:
     def predict(
         self, observation: Vector, state: Any = None, episode_start: Any = None, deterministic: bool = True
     ) -> tuple[Any, None]:
-        *hidden, (last_weights, last_biases) = self.layers
+        hidden, (last_weights, last_biases) = self._transposed
         values = np.asarray(observation)
         try:
             for weights, biases in hidden:
-                values = values.dot(weights.T)
+                values = values.dot(weights)
                 values += biases
                 np.maximum(values, _ZERO, out=values)
-            values = values.dot(last_weights.T)
+            values = values.dot(last_weights)
         except ValueError:
             raise InputError(
                 f"this policy takes {len(self.features)} features, starting with {self.features[0]}, "
@@ -83,6 +84,12 @@ class FrozenPolicy:
             ) from None
         values += last_biases
         return (np.tanh(values, values) if self.head == "tanh" else values.argmax(-1)), None
+
+    @cached_property
+    def _transposed(self) -> tuple[list[tuple[Vector, Vector]], tuple[Vector, Vector]]:
+        """The hidden layers, and the last."""
+        *hidden, last = ((weights.T, biases) for weights, biases in self.layers)
+        return hidden, last
 
     def require(self, features: Sequence[str], role: str) -> None:
         """Refuse to act on an observation other than the one it was trained on."""

@@ -36,11 +36,16 @@ def study(flights: int, jobs: int = 1, route: int | str = 1, keep_tracks: bool =
 
 def evaluation(settings: Settings) -> Table:
     table = []
+    studies = {}
+
+    def fly(flights: int, jobs: int) -> None:
+        studies[jobs] = study(flights, jobs, keep_tracks=False)
+
     study(1)
     for flights, target in ((settings.scaled(30), None), (settings.scaled(300), 1.7)):
-        one_s, one = timed(partial(study, flights, jobs=1, keep_tracks=False), time.perf_counter)
-        two_s, two = timed(partial(study, flights, jobs=2, keep_tracks=False), time.perf_counter)
-        differing = sum(first != second for first, second in zip(one.outcomes, two.outcomes, strict=True))
+        works = {jobs: partial(fly, flights, jobs) for jobs in (1, 2)}
+        one_s, two_s = median_seconds(works, settings.rounds, time.perf_counter).values()
+        differing = sum(one != two for one, two in zip(studies[1].outcomes, studies[2].outcomes, strict=True))
         table += [
             figure(f"{flights} flights on 1 core", one_s, "s"),
             figure(f"{flights} flights on 2 cores", one_s / two_s, "times as fast", at_least=target),

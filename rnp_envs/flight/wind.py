@@ -201,6 +201,6 @@ def _double_lag(scales: float) -> tuple[float, float, float, float, float]:
     return keep, keep * scales, kick, shared_kick, math.sqrt(max(own_variance, 0.0))
 
 
-def _white_noise(rng: np.random.Generator) -> Iterator[list[float]]:
+def _white_noise(rng: np.random.Generator) -> Iterator[tuple[float, ...]]:
     while True:
-        yield from rng.standard_normal((256, 5)).tolist()
+        yield from zip(*rng.standard_normal((256, 5)).T.tolist(), strict=True)

@@ -115,11 +115,14 @@ class Corridor:
             "stabilised_fps": stabilised_fps,
         }
         self._table = np.column_stack(Station(**columns))
+        self._visited: dict[int, Station] = {}
 
     def at(self, along_m: float) -> Station:
         """The nearest station."""
-        index = min(max(int(along_m / STATION_M + 0.5), 0), len(self._table) - 1)
-        return Station._make(self._table[index].tolist())
+        index = int(along_m / STATION_M + 0.5)
+        if index not in self._visited:
+            self._visited[index] = Station._make(self._table[min(max(index, 0), len(self._table) - 1)].tolist())
+        return self._visited[index]
 
     def _half_widths_m(self) -> Series:
         legs = np.searchsorted(self.path.fix_along_m[1:-1], self._profile.along_m)

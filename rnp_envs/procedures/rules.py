@@ -74,7 +74,7 @@ class Referee:
     def __init__(self, procedure: Procedure, path: Path, area: ProtectionArea) -> None:
         self._procedure, self._path = procedure, path
         self._always = dict(_continuous_rules(procedure, path, area))
-        self._rows: list[list[float]] = []
+        self._judged: list[float] = []  # sample after sample; a list for each would keep the garbage collector busy
         self._events: list[tuple[int, str, float]] = []  # sample, rule, margin
         self._recent: deque[State] = deque(maxlen=_SINK_SAMPLES)
         self._fixes_crossed, self._gate_passed = 0, False
@@ -87,7 +87,7 @@ class Referee:
 
     def judge(self, state: State, position: Position) -> None:
         self._recent.append(state)
-        self._rows.append([margin(state, position) for margin in self._always.values()])
+        self._judged += [margin(state, position) for margin in self._always.values()]
         while position.along_m >= self._next_fix_m:
             self._note(self._cross_fix(state))
         if not self._gate_passed and state.altitude_ft <= self._gate_ft:
@@ -100,11 +100,12 @@ class Referee:
 
     @property
     def left_area(self) -> bool:
-        return self._rows[-1][0] < 0  # the protection area is the first rule
+        return self._judged[-len(self._always)] < 0  # the protection area is the first rule
 
     def worst(self, since: int = 0) -> dict[str, float]:
         """Each rule's least margin, from sample number `since` on."""
-        worst = dict(zip(self._always, map(min, zip(*self._rows[since:], strict=True)), strict=True))
+        judged, rules = self._judged, len(self._always)
+        worst = {rule: min(judged[first::rules]) for first, rule in enumerate(self._always, since * rules)}
         for sample, rule, margin in reversed(self._events):
             if sample < since:
                 break
@@ -113,15 +114,17 @@ class Referee:
 
     def margins(self) -> dict[str, Series]:
         """The margins of the rules that applied, as `Flight` keeps them."""
-        margins = dict(zip(self._always, np.array(self._rows).T, strict=True))
+        table = np.reshape(self._judged, (-1, len(self._always)))
+        margins = dict(zip(self._always, table.T, strict=True))
         for sample, rule, margin in self._events:
-            series = margins.setdefault(rule, np.full(len(self._rows), NOT_JUDGED))
+            series = margins.setdefault(rule, np.full(len(table), NOT_JUDGED))
             series[sample] = min(series[sample], margin)
         applied = [rule for rule in RULES if rule in margins and np.isfinite(margins[rule]).any()]
         return {rule: np.where(np.isinf(margins[rule]), np.nan, margins[rule]) for rule in applied}
 
     def _note(self, margins: Iterator[tuple[str, float]]) -> None:
-        self._events += [(len(self._rows) - 1, rule, margin) for rule, margin in margins]
+        sample = len(self._judged) // len(self._always) - 1
+        self._events += [(sample, rule, margin) for rule, margin in margins]
 
     def _cross_fix(self, state: State) -> Iterator[tuple[str, float]]:
         index, limits = self._fixes_crossed, self._procedure.limits
