@@ -22,7 +22,8 @@ from rnp_policies.loading import BUNDLED, CLASSICAL
 APPROACH, FLAT, CONTROL = "RNP/Approach-v0", "RNP/FlatApproach-v0", "RNP/MultiTask-v0"
 Name = str | os.PathLike[str]
 
-_PILOT_TITLES = {"pilot": "the bundled pilot", "pid": "the PID pilot"}
+_TITLES = {name: f"the bundled {name}" for name in BUNDLED}
+_TITLES |= {name: f"the classical {name} planner" for name in CLASSICAL} | {"pid": "the PID pilot"}
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,7 @@ class Crew:
 
     @property
     def description(self) -> str:
-        name = f"the classical {self.name} planner" if isinstance(self.policy, ClassicalPlanner) else self.name
-        if self.pilot_name is None:
-            return name
-        return f"{name}, over {_PILOT_TITLES.get(self.pilot_name, self.pilot_name)}"
+        return ", over ".join(_TITLES.get(name.lower(), name) for name in (self.name, self.pilot_name) if name)
 
     def own_route(self) -> str | None:
         """The route that it was trained on. A run can name only a bundled one, or the copy in its folder."""

@@ -61,9 +61,11 @@ class Plots:
         self._draw_along(axes, lambda flight: flight["altitude_ft"])
         for index in rendering.labelled_fixes(self._procedure):
             fix, at_nm = self._procedure.fixes[index], float(to_go_nm(self._path, self._path.fix_along_m[index]))
-            for bound_ft in dict.fromkeys((fix.min_altitude_ft, fix.max_altitude_ft)):
+            # Each label is on the side of its limit that the flights keep off.
+            sides = {fix.min_altitude_ft: ((-5, -9), "right"), fix.max_altitude_ft: ((5, 9), "left")}
+            for bound_ft, (offset_pt, side) in sides.items():
                 if bound_ft is not None:
-                    rendering.write_label(axes, f"{bound_ft:,.0f}", (at_nm, bound_ft), (5, 9), ha="left", color=LIMIT)
+                    rendering.write_label(axes, f"{bound_ft:,.0f}", (at_nm, bound_ft), offset_pt, ha=side, color=LIMIT)
         return finish(axes, "Profile: altitude above sea level, against the constraints.")
 
     def speed(self) -> Picture:

@@ -48,6 +48,19 @@ class ProtectionArea:
         width_m = start_m - along_leg_m * _TAPER
         return most_m if width_m > most_m else least_m if width_m < least_m else width_m
 
+    def margin_m(self, leg_index: int, along_leg_m: float, cross_track_m: float) -> float:
+        """How far a point is inside the outer edge. Behind its leg's start, it may be in an earlier leg's area."""
+        half_width_m = self.half_width_m(leg_index, along_leg_m)
+        if along_leg_m >= 0:
+            return half_width_m - abs(cross_track_m)
+        margin_m = half_width_m - math.hypot(along_leg_m, cross_track_m)
+        if leg_index:
+            earlier = self._shapes[leg_index - 1]
+            along_m, offset_m = earlier.locate(*self._shapes[leg_index].point(along_leg_m, cross_track_m))
+            if along_m <= earlier.length_m:
+                return max(margin_m, self.margin_m(leg_index - 1, along_m, offset_m))
+        return margin_m
+
     def offset_share(self, leg_index: int, point: Point, lead_m: float = 0.0) -> float:
         """How far out `point` is in a leg's area: 0 on the track, 1 at the edge, infinite if it is not abeam the leg.
 

@@ -160,7 +160,7 @@ def _continuous_rules(procedure: Procedure, path: Path, area: ProtectionArea) ->
     """The rules that are checked at every sample."""
     limits, legs = procedure.limits, procedure.legs
     rnps_m = [leg.rnp_nm * M_PER_NM for leg in legs]
-    yield "protection_area", lambda _, at: area.half_width_m(at.leg, at.along_leg_m) - abs(at.cross_track_m)
+    yield "protection_area", lambda _, at: area.margin_m(at.leg, at.along_leg_m, at.cross_track_m)
     yield "rnp", lambda _, at: rnps_m[at.leg] - abs(at.cross_track_m)
     yield "bank", lambda state, _: limits.bank_deg - abs(state.bank_deg)
     if (highest_ft := limits.max_altitude_ft) is not None:

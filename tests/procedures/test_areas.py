@@ -64,3 +64,12 @@ def test_an_area_wider_than_its_arc_does_not_fold_over():
     area, shapes = area_of(replace(load_procedure("kchs-h33z"), rnp_ar=False))
     for point in area.outline():
         assert min(area.offset_share(index, point) for index in range(len(shapes))) > 0.99
+
+
+def test_a_flight_that_turns_back_is_judged_by_the_legs_behind_it():
+    area, (first, second) = area_of(2)
+    assert area.margin_m(1, *second.locate(*first.point(3000, 1000))) == pytest.approx(4630 - 1000)
+    assert area.margin_m(1, *second.locate(*first.point(-6000, 8000))) == pytest.approx(4630 - 10_000)
+    # On the second leg's own line, which leaves the first leg at the angle of the turn
+    beside_m = 10_000 * abs(math.sin(corner_rad(first, second)))
+    assert area.margin_m(1, -10_000, 0) == pytest.approx(4630 - beside_m) and beside_m > 4630
