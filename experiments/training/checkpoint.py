@@ -2,7 +2,7 @@
 
 import io
 import pickle
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +67,7 @@ def save_checkpoint(folder: Path, model: Any, history: History) -> None:
         "seconds": history.seconds,
         "curve": history.curve,
         "best_model": th.from_numpy(np.frombuffer(history.best_model, np.uint8).copy()),
-        "best_policy": best and vars(best) | {"layers": [[th.tensor(part) for part in pair] for pair in best.layers]},
+        "best_policy": best and asdict(best) | {"layers": [[th.tensor(part) for part in pair] for pair in best.layers]},
     }
     path = folder / CHECKPOINT_FILE
     try:
