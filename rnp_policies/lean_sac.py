@@ -11,7 +11,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.sac.policies import LOG_STD_MAX, LOG_STD_MIN
 from torch.nn import functional
 
-from rnp_policies.discrete_sac.updates import (
+from rnp_policies.updates import (
     Batch,
     descend,
     draw_batches,

@@ -4,9 +4,9 @@ import gymnasium as gym
 import pytest
 
 import rnp_policies
-from experiments.evaluation.flights import TEST_SEED, fly
-from experiments.evaluation.step_tests import STEPS, step_test
 from rnp_envs import InputError
+from rnp_envs.assessment.flights import TEST_SEED, fly
+from rnp_envs.assessment.step_tests import STEPS, step_test
 
 
 @pytest.mark.parametrize("channel", STEPS)

@@ -16,8 +16,8 @@ from omegaconf import DictConfig
 from experiments.cli.folders import SETTINGS, Job, claim, new_folder, resume, start
 from experiments.cli.overrides import quoted
 from experiments.cli.terminal import Row, console, one_line, print_table
-from experiments.spreadsheet import write_table
 from rnp_envs import InputError
+from rnp_envs.spreadsheet import write_table
 
 # Hydra would write these before anyone could check that the folder is free.
 _WRITE_NOTHING = ["hydra.output_subdir=null", "hydra/job_logging=none"]

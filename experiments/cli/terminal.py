@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 
-from experiments.spreadsheet import columns_of
+from rnp_envs.spreadsheet import columns_of
 
 Row = Mapping[str, Any]
 

@@ -7,13 +7,13 @@ from typing import Any
 import gymnasium as gym
 
 from experiments.evaluation.crew import Crew
-from experiments.evaluation.flights import TEST_SEED, on_all_cores
 from experiments.evaluation.outcomes import KEPT_TRACKS, Sortie, fly_sortie
 from experiments.evaluation.pilot_tests import examine_pilot
-from experiments.evaluation.step_tests import STEPS
 from experiments.evaluation.study import Study
 from experiments.report.approach import report_study
 from experiments.report.pilot import report_pilot
+from rnp_envs.assessment.flights import TEST_SEED, on_all_cores
+from rnp_envs.assessment.step_tests import STEPS
 from rnp_envs.envs.approach_base import ApproachBase
 from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ
 from rnp_envs.policy import Policy

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.evaluation.flights import TEST_SEED
+from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.errors import require_number
 from rnp_envs.flight.wind import MAX_WIND_KT, Wind, as_weather, draw_wind
 from rnp_envs.pilot.envelope import MAX_WEIGHT_LB, MIN_WEIGHT_LB

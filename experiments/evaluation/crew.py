@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import rnp_policies
-from experiments.training.airspace import PILOT_FILE, ROUTE_FILE
+from experiments.train.airspace import PILOT_FILE, ROUTE_FILE
 from rnp_envs.envs.approach_observations import VIEWS
 from rnp_envs.envs.flat_approach import FlatApproachEnv
 from rnp_envs.errors import InputError

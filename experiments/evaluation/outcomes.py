@@ -6,16 +6,16 @@ from typing import Any, NamedTuple, cast
 import gymnasium as gym
 import numpy as np
 
-from experiments.evaluation.flights import fly
 from experiments.evaluation.touchdown import Landing, fly_to_touchdown
+from rnp_envs.assessment.flights import fly
 from rnp_envs.envs.approach_base import ApproachBase
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.flight.wind import Wind
+from rnp_envs.guidance.path import Path
+from rnp_envs.guidance.rules import RULES, Rule
 from rnp_envs.policy import Policy
-from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Procedure
-from rnp_envs.procedures.rules import RULES, Rule
 
 TOUCHDOWN_RULES = {
     "touchdown_short_m": Rule("Touchdown not short", "m", 60.0),

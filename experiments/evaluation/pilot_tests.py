@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from experiments.evaluation.flights import TEST_SEED, on_all_cores
 from experiments.evaluation.statistics import wilson_interval
-from experiments.evaluation.step_tests import STEPS, StepTest, step_test, summarise
+from rnp_envs.assessment.flights import TEST_SEED, on_all_cores
+from rnp_envs.assessment.step_tests import STEPS, StepTest, step_test, summarise
 from rnp_envs.envs.control import ControlEnv
 from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, IDLE_FLOW_LB_S
 from rnp_envs.flight.record import Series, to_columns

@@ -7,9 +7,9 @@ from typing import Any
 import rnp_policies
 from experiments.evaluation.conditions import Conditions
 from experiments.evaluation.crew import APPROACH, Crew, Name, load_crew
-from experiments.evaluation.flights import on_all_cores
 from experiments.evaluation.outcomes import KEPT_TRACKS, Outcome, Sortie, fly_sortie
 from experiments.evaluation.statistics import fuel_ratio, summarise_flights
+from rnp_envs.assessment.flights import on_all_cores
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB
 from rnp_envs.policy import Policy

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast
 import gymnasium as gym
 import numpy as np
 
-from experiments.evaluation.flights import fly
+from rnp_envs.assessment.flights import fly
 from rnp_envs.envs.approach_base import ApproachBase
 from rnp_envs.envs.landing import LANDING_HZ, LandingEnv
 from rnp_envs.envs.landing_rules import Final, Touchdown

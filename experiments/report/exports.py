@@ -11,13 +11,13 @@ import numpy as np
 
 from experiments.evaluation.outcomes import TRACK_COLUMNS, Outcome
 from experiments.evaluation.statistics import worst_margins
-from experiments.spreadsheet import write_csv
 from rnp_envs.envs.landing_rules import Touchdown
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.pilot.envelope import PILOT_HZ
 from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.geometry import draw_legs
 from rnp_envs.procedures.procedure import Procedure
+from rnp_envs.spreadsheet import write_csv
 from rnp_envs.text import printable
 
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from experiments.evaluation.pilot_tests import PilotResults
-from experiments.evaluation.step_tests import SETTLE_BY_S, STEP_AT_S, STEPS, WATCH_S, StepTest, summarise
 from experiments.report.exports import write_json
 from experiments.report.page import Banner, Cell, Picture, Section, Table, new_figure, number, print_blocks, write_page
 from experiments.report.plots import FAULTY, MOST_TRACKS, finish
-from experiments.spreadsheet import write_csv
+from rnp_envs.assessment.step_tests import SETTLE_BY_S, STEP_AT_S, STEPS, WATCH_S, StepTest, summarise
 from rnp_envs.envs.control import TOLERANCES
 from rnp_envs.envs.rendering import FLOWN, LIMIT
+from rnp_envs.spreadsheet import write_csv
 
 _CHANNELS = {"heading_deg": ("Heading", "deg"), "altitude_ft": ("Altitude", "ft"), "airspeed_fps": ("Airspeed", "ft/s")}
 

@@ -15,10 +15,10 @@ from rnp_envs.envs.landing_rules import SAFE_LANDING
 from rnp_envs.envs.rendering import FLOWN, INK, LIMIT, to_go_nm
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
+from rnp_envs.guidance.path import Path
+from rnp_envs.procedures.altitudes import glide_path_ft
 from rnp_envs.procedures.obstacle_file import Obstacle
-from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Procedure, Runway
-from rnp_envs.procedures.rules import glide_path_ft
 
 FAULTY = "#c62828"
 MOST_TRACKS = 50

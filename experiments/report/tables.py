@@ -12,9 +12,9 @@ from experiments.evaluation.study import Study
 from experiments.report.page import Cell, Table, Tone, number
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_NM
+from rnp_envs.guidance.path import Path
 from rnp_envs.procedures.findings import Finding, Verdict
 from rnp_envs.procedures.obstacles import Clearance
-from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Procedure
 
 _VERDICT_TONES: dict[Verdict, Tone] = {"fail": "bad", "caution": "caution", "not assessed": "plain", "pass": "plain"}

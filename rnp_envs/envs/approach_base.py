@@ -8,14 +8,15 @@ from rnp_envs.envs.approach_rewards import REWARDS, Transition
 from rnp_envs.envs.base import FlightEnv, Step
 from rnp_envs.envs.navigator import Navigator
 from rnp_envs.errors import choose, require_number
+from rnp_envs.features import Layout
 from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, DEFAULT_WEIGHT_LB, Start, physics_steps
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.wind import Weather, Wind, as_weather, draw_wind
+from rnp_envs.guidance.corridor import Corridor
 from rnp_envs.pilot import envelope
 from rnp_envs.pilot.cockpit import Cockpit, Targets
 from rnp_envs.pilot.manoeuvres import Manoeuvre
-from rnp_envs.policy import Layout, Vector
-from rnp_envs.procedures.corridor import Corridor
+from rnp_envs.policy import Vector
 from rnp_envs.procedures.generator import random_procedure
 from rnp_envs.procedures.loading import Route, load_procedure
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rnp_envs.envs.navigator import Navigator, Situation
+from rnp_envs.features import Layout
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB, EMPTY_WEIGHT_LB, Aircraft
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM, wrap_deg
 from rnp_envs.pilot.cockpit import Targets
-from rnp_envs.policy import Layout
 
 
 class View(NamedTuple):

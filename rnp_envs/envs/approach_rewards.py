@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from rnp_envs.envs.navigator import Navigator, Situation
 from rnp_envs.flight.aircraft import IDLE_FLOW_LB_S
+from rnp_envs.guidance.corridor import energy_height_ft
+from rnp_envs.guidance.rules import RULES
 from rnp_envs.pilot.cockpit import Targets
 from rnp_envs.pilot.envelope import GEAR_SPEED_KT, slowest_clean_kt
 from rnp_envs.pilot.manoeuvres import Manoeuvre
-from rnp_envs.procedures.corridor import energy_height_ft
-from rnp_envs.procedures.rules import RULES
 
 
 class Transition(NamedTuple):

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnp_envs.errors import InputError
+from rnp_envs.features import Layout
 from rnp_envs.flight.aircraft import Aircraft, Start, State
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.wind import Wind
-from rnp_envs.policy import Layout, Vector
+from rnp_envs.policy import Vector
 
 Step = tuple[Vector, float, bool, bool, dict[str, Any]]
 

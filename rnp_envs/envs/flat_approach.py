@@ -9,8 +9,9 @@ from rnp_envs.envs.approach_base import ApproachBase
 from rnp_envs.envs.approach_observations import VIEWS
 from rnp_envs.envs.base import Step
 from rnp_envs.errors import choose
+from rnp_envs.features import Layout
 from rnp_envs.pilot.cockpit import Targets
-from rnp_envs.policy import Layout, Vector
+from rnp_envs.policy import Vector
 
 _ATTITUDE = {
     "pitch_deg": 12.0,

@@ -18,11 +18,12 @@ from rnp_envs.envs.landing_starts import (
     runway_wind,
 )
 from rnp_envs.errors import InputError
+from rnp_envs.features import Layout
 from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, State, physics_steps
 from rnp_envs.flight.record import Flight, to_columns
 from rnp_envs.flight.units import M_PER_FT, wrap_deg
 from rnp_envs.flight.wind import Weather, Wind, as_weather, draw_wind
-from rnp_envs.policy import Layout, Vector
+from rnp_envs.policy import Vector
 from rnp_envs.procedures.procedure import Runway
 
 LANDING_HZ = 10

@@ -7,11 +7,11 @@ from rnp_envs.flight.aircraft import FULL_FLAPS_DEG, State
 from rnp_envs.flight.record import Flight, to_columns
 from rnp_envs.flight.units import M_PER_FT, wrap_deg
 from rnp_envs.flight.wind import Wind
+from rnp_envs.guidance.corridor import Corridor, Station, energy_height_ft
+from rnp_envs.guidance.path import Position
+from rnp_envs.guidance.rules import Referee, gradient_limit_percent
 from rnp_envs.procedures.areas import ProtectionArea
-from rnp_envs.procedures.corridor import Corridor, Station, energy_height_ft
 from rnp_envs.procedures.geometry import Line
-from rnp_envs.procedures.path import Position
-from rnp_envs.procedures.rules import Referee, gradient_limit_percent
 
 _SLOWEST_PROGRESS_MPS = 45.0  # half the landing speed; it sets the time limit
 

@@ -16,11 +16,11 @@ from rnp_envs.envs.base import FlightEnv
 from rnp_envs.envs.landing import LandingEnv
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
+from rnp_envs.guidance.path import Path
+from rnp_envs.procedures.altitudes import glide_path_ft
 from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.geometry import Line
-from rnp_envs.procedures.path import Path
 from rnp_envs.procedures.procedure import Procedure
-from rnp_envs.procedures.rules import glide_path_ft
 from rnp_envs.text import printable
 
 FRAME_WIDTH, FRAME_HEIGHT = 960, 480

@@ -1,6 +1,12 @@
 """Unit conversions, angles and the standard atmosphere."""
 
 import math
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Amount = TypeVar("Amount", float, NDArray[np.float64])  # one value, or many at once
 
 M_PER_FT = 0.3048
 M_PER_NM = 1852.0

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from rnp_envs.features import Layout
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB, FULL_FLAPS_DEG, Aircraft, State
 from rnp_envs.pilot.envelope import MAX_FLAPS_SPEED_KT, MIN_SPEED_KT, configuration, slowest_clean_kt
-from rnp_envs.policy import Layout, Vector
+from rnp_envs.policy import Vector
 
 TURN_BANK_DEG = 23.0
 _LOAD_AUTHORITY_G = 0.6

@@ -4,8 +4,14 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
-from rnp_envs.procedures.procedure import Procedure
-from rnp_envs.procedures.rules import glide_path_ft
+from rnp_envs.flight.units import M_PER_FT, Amount
+from rnp_envs.procedures.procedure import Procedure, Runway
+
+
+def glide_path_ft(runway: Runway, to_go_m: Amount) -> Amount:
+    """The altitude of the vertical path. Like a barometric path, it follows the curve of the Earth."""
+    rise_ft = to_go_m / M_PER_FT * math.tan(math.radians(runway.glide_angle_deg))
+    return runway.elevation_ft + runway.crossing_height_ft + rise_ft
 
 
 def published_floors_ft(procedure: Procedure) -> list[float | None]:

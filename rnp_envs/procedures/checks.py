@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rnp_envs.flight.units import M_PER_FT, true_airspeed_fps, wrap_deg
-from rnp_envs.procedures.altitudes import lowest_altitudes_ft
+from rnp_envs.procedures.altitudes import glide_path_ft, lowest_altitudes_ft
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict, grade
 from rnp_envs.procedures.geometry import Shape, corner_rad, distances_to_go_m, draw_legs
 from rnp_envs.procedures.obstacle_file import Obstacle
 from rnp_envs.procedures.obstacles import assess_obstacles
 from rnp_envs.procedures.procedure import Procedure, Runway
-from rnp_envs.procedures.rules import glide_path_ft
 from rnp_envs.procedures.turn_checks import STRAIGHT_DEG, TurnChecks
 
 

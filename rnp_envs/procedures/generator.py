@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
+from rnp_envs.procedures.altitudes import glide_path_ft
 from rnp_envs.procedures.geometry import Line, Map, Point, Shape, Turn
 from rnp_envs.procedures.procedure import DEFAULT_RNP_NM, Arc, Fix, Leg, Procedure, Runway, Segment
-from rnp_envs.procedures.rules import glide_path_ft
 
 _HIGHEST_FT = 11_500.0
 

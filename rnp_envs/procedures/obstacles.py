@@ -11,13 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
-from rnp_envs.procedures.altitudes import published_floors_ft
+from rnp_envs.procedures.altitudes import glide_path_ft, published_floors_ft
 from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict
 from rnp_envs.procedures.geometry import Point, distances_to_go_m, draw_legs
 from rnp_envs.procedures.obstacle_file import Obstacle
 from rnp_envs.procedures.procedure import SEGMENTS, Procedure, Runway, Segment
-from rnp_envs.procedures.rules import glide_path_ft
 
 _CHECK = "obstacle clearance"
 _ROUNDING_FT: dict[Segment, int] = {"initial": 100, "intermediate": 100, "final": 10}

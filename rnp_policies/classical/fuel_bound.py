@@ -15,8 +15,8 @@ from rnp_envs.errors import InputError, require_number
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB
 from rnp_envs.flight.record import Series
 from rnp_envs.flight.units import M_PER_FT
+from rnp_envs.guidance.corridor import Corridor, energy_height_ft
 from rnp_envs.pilot.envelope import GEAR_SPEED_KT, MAX_FLAPS_SPEED_KT, MAX_SPEED_KT
-from rnp_envs.procedures.corridor import Corridor, energy_height_ft
 from rnp_envs.procedures.procedure import Procedure
 from rnp_policies.classical.performance import PerformanceTable
 from rnp_policies.classical.stations import Station, lay_stations

@@ -10,10 +10,11 @@ import numpy as np
 from rnp_envs.errors import InputError, require_number
 from rnp_envs.flight.record import Series
 from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, true_airspeed_fps
+from rnp_envs.guidance.path import Path
+from rnp_envs.guidance.rules import END_HEIGHT_FT, gradient_limit_percent, leg_floor_ft
 from rnp_envs.pilot.envelope import MAX_ALTITUDE_FT, MAX_SPEED_KT, MIN_SPEED_KT
-from rnp_envs.procedures.path import Path
+from rnp_envs.procedures.altitudes import glide_path_ft
 from rnp_envs.procedures.procedure import Procedure
-from rnp_envs.procedures.rules import END_HEIGHT_FT, glide_path_ft, gradient_limit_percent, leg_floor_ft
 
 _STEEPEST = 0.15  # climb or descent; the pilot's own steepest is 38 ft/s at 155 kt
 _SPLITS = 12

@@ -18,7 +18,7 @@ from torch.nn import functional
 
 from rnp_policies.discrete_sac.buffers import SoftNStepBuffer, SoftNStepDictBuffer
 from rnp_policies.discrete_sac.policies import CnnPolicy, DiscreteSACPolicy, MlpPolicy, MultiInputPolicy
-from rnp_policies.discrete_sac.updates import Batch, descend, draw_batches, record_means, track
+from rnp_policies.updates import Batch, descend, draw_batches, record_means, track
 
 AUTO_ENTROPY_SHARE = 0.3  # of ln|A|, the entropy of a uniform choice
 CRITIC_REDUCTIONS: dict[str, Callable[..., th.Tensor]] = {"mean": th.mean, "min": th.amin}

@@ -17,7 +17,7 @@ from stable_baselines3.common.torch_layers import (
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from torch import nn
 
-from rnp_policies.discrete_sac.updates import rectify_in_place
+from rnp_policies.updates import rectify_in_place
 
 
 class Actor(BaseModel):

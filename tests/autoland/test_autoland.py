@@ -9,9 +9,9 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 
 import rnp_policies
-from experiments.evaluation.flights import fly
-from experiments.landing import monte_carlo
+from experiments.autoland import monte_carlo
 from rnp_envs import InputError, Wind
+from rnp_envs.assessment.flights import fly
 from rnp_envs.envs.landing import LandingEnv
 from rnp_envs.envs.landing_rules import Touchdown
 from rnp_envs.envs.landing_starts import SAARBRUECKEN_09

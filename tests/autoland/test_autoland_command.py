@@ -4,7 +4,7 @@ import json
 import pytest
 
 import rnp_policies
-from experiments.autoland import main
+from experiments.autoland.command import main
 from rnp_policies.autoland import Autoland
 
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments.evaluation.flights import fly
-from experiments.landing import paper_tests
+from experiments.autoland import paper_tests
 from rnp_envs import InputError
+from rnp_envs.assessment.flights import fly
 from rnp_envs.envs.landing import LandingEnv
 from rnp_envs.envs.landing_rules import Touchdown
 from rnp_envs.envs.landing_starts import SAARBRUECKEN_09

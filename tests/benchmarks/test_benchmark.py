@@ -7,11 +7,11 @@ from itertools import islice
 import gymnasium as gym
 import pytest
 
-from experiments.benchmark import main
-from experiments.benchmarks import files, meters, soak, tables
-from experiments.benchmarks.envs import ENV_IDS
-from experiments.benchmarks.time_to_pilot import Attempt
-from experiments.train import main as train
+from experiments.benchmark import files, meters, soak, tables
+from experiments.benchmark.command import main
+from experiments.benchmark.envs import ENV_IDS
+from experiments.benchmark.time_to_pilot import Attempt
+from experiments.train.command import main as train
 from rnp_envs import load_procedure
 from rnp_envs.procedures.obstacle_file import read_obstacles
 
@@ -118,7 +118,7 @@ def test_a_peer_races_a_finished_run_and_is_stopped(benchmark, tmp_path, monkeyp
     brief = "task=multitask steps=64 algo.n_envs=2 validation.episodes=1 validation.step_tests=1 hydra.run.dir=pilot"
     train(brief.split())
     (tmp_path / "pilot/validation.csv").write_text("seconds,step_test_rate\n1,0.5\n2,1\n3,1\n")
-    monkeypatch.setattr("experiments.benchmarks.time_to_pilot._PEER_VALIDATIONS", 1)
+    monkeypatch.setattr("experiments.benchmark.time_to_pilot._PEER_VALIDATIONS", 1)
     ours, peer = benchmark("only=time_to_pilot runs=[pilot] peers=sb3 patience=0.01")["time_to_pilot"]
     assert ours["median s"] == 2
     assert "stopped at 0%" in peer["each seed"]

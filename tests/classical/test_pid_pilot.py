@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments import tune_pid
-from experiments.evaluation.step_tests import STEPS, step_test
+from experiments.tune_pid import command as tune_pid
 from rnp_envs import InputError
+from rnp_envs.assessment.step_tests import STEPS, step_test
 from rnp_envs.envs.control import TOLERANCES, ControlEnv
 from rnp_envs.flight.units import true_airspeed_fps
 from rnp_policies.classical.pid_pilot import PAPER_GAINS, TUNED_GAINS, Pid, PidPilot

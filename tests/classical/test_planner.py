@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import rnp_policies
-from experiments.evaluation.flights import fly
+from rnp_envs.assessment.flights import fly
 
 
 @pytest.mark.parametrize("pilot", ["pilot", "pid"])

@@ -8,8 +8,8 @@ from stable_baselines3 import SAC
 
 import rnp_envs
 import rnp_policies
-from experiments.evaluation.flights import fly
 from rnp_envs import InputError, Wind
+from rnp_envs.assessment.flights import fly
 from rnp_envs.pilot.loading import BUNDLED_PILOT
 from rnp_envs.pilot.manoeuvres import Manoeuvre
 from rnp_envs.procedures.procedure import distance_m

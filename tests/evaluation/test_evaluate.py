@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import rnp_policies
-from experiments.evaluate import main
+from experiments.evaluate.command import main
 from experiments.evaluation.assess import assess_policy
 from experiments.evaluation.crew import default_planner, load_crew
 from rnp_envs import load_procedure, save_procedure

@@ -10,11 +10,11 @@ from scipy.stats import binomtest
 
 import rnp_policies
 from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.flights import TEST_SEED, fly, on_all_cores
 from experiments.evaluation.outcomes import Sortie, fly_sortie
 from experiments.evaluation.statistics import fuel_ratio, summarise_flights, wilson_interval
 from experiments.evaluation.touchdown import fly_to_touchdown
 from rnp_envs import InputError, Wind, load_procedure
+from rnp_envs.assessment.flights import TEST_SEED, fly, on_all_cores
 from rnp_envs.procedures.procedure import WGS84
 
 PLANNER = rnp_policies.load("continuous-descent")
@@ -22,7 +22,7 @@ PLANNER = rnp_policies.load("continuous-descent")
 IN_A_POOL = """
 import os, sys
 import rnp_policies
-from experiments.evaluation import flights
+from rnp_envs.assessment import flights
 from experiments.evaluation.outcomes import Sortie, fly_sortie
 
 def work(sortie):

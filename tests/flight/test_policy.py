@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from rnp_envs import InputError, policy
-from rnp_envs.policy import FrozenPolicy, Layout
+from rnp_envs.features import Layout
+from rnp_envs.policy import FrozenPolicy
 
 # Written by the first release, and never to be rewritten: hidden = relu([[1, 2], [-1, 0], [0, 0.5]] x + [0, 0.5, -1]),
 # action = tanh([[1, -1, 2], [0, 3, 1]] hidden + [-1, 0])

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from experiments.evaluate import main as evaluate
+from experiments.evaluate.command import main as evaluate
 from experiments.evaluation.conditions import Conditions
 from experiments.evaluation.crew import CONTROL, Crew, load_crew
-from experiments.reproduce import main
-from experiments.reproduction import comparisons, pilots, published, runs
-from experiments.reproduction.bench import Bench
+from experiments.reproduce import comparisons, pilots, published, runs
+from experiments.reproduce.bench import Bench
+from experiments.reproduce.command import main
 from rnp_envs import load_procedure
 
 CIFP = Path(__file__).parents[2].parent / "shared" / "cifp"
@@ -27,9 +27,9 @@ def _empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def no_pictures(monkeypatch):
     """They take longer than the rest."""
-    monkeypatch.setattr("experiments.reproduction.plots.save", lambda *_: None)
+    monkeypatch.setattr("experiments.reproduce.plots.save", lambda *_: None)
     monkeypatch.setattr("experiments.report.approach._sections", lambda *_: [])
-    monkeypatch.setattr("experiments.training.trainer.draw_frame", lambda _: np.zeros((2, 2, 3), np.uint8))
+    monkeypatch.setattr("experiments.train.trainer.draw_frame", lambda _: np.zeros((2, 2, 3), np.uint8))
 
 
 def reproduce(*arguments):
@@ -51,8 +51,8 @@ def assert_tables_are_square(text):
 
 
 def test_the_default_sections_agree_with_evaluate_and_every_picture_is_there(no_pictures, monkeypatch):
-    monkeypatch.setattr("experiments.reproduction.plots.save", lambda _, path: path.touch())
-    monkeypatch.setattr("experiments.reproduction.routes._WINDS", ("severe",))
+    monkeypatch.setattr("experiments.reproduce.plots.save", lambda _, path: path.touch())
+    monkeypatch.setattr("experiments.reproduce.routes._WINDS", ("severe",))
     reproduce(*CLASSICAL, "step_tests=1", "intervals_s=[2]", "episodes=1")
     evaluate(["route=2", "wind=severe", "episodes=1", "policy=level", "hydra.run.dir=check"])
 

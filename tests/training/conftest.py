@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.train import main
+from experiments.train.command import main
 
 BRIEF = ["episodes=1", "validation.episodes=1", "validation.step_tests=1", "algo.n_envs=4", "algo.batch_size=32"]
 
@@ -21,7 +21,7 @@ def train(monkeypatch):
     import numpy as np
 
     monkeypatch.setattr("experiments.evaluation.assess.assess_policy", lambda *_: {})
-    monkeypatch.setattr("experiments.training.trainer.draw_frame", lambda _: np.zeros((2, 2, 3), np.uint8))
+    monkeypatch.setattr("experiments.train.trainer.draw_frame", lambda _: np.zeros((2, 2, 3), np.uint8))
 
     def run(line):
         main([*([] if "resume=" in line else [*BRIEF, "hydra.run.dir=run"]), *line.split()])

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from experiments import cli
-from experiments.spreadsheet import write_table
-from experiments.train import main
+from experiments.train.command import main
 from rnp_envs import Wind
+from rnp_envs.spreadsheet import write_table
 
 
 def note(config, folder):
@@ -63,7 +63,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(line, words, capfd):
 def test_help_and_a_mistyped_option_need_no_torch():
     program = """
 import sys
-from experiments.train import main
+from experiments.train.command import main
 main(["--help"])
 try:
     main(["wind=sever"])

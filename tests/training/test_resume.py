@@ -12,7 +12,7 @@ from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import rnp_policies
-from experiments.training.trainer import Trainer
+from experiments.train.trainer import Trainer
 from rnp_envs import load_procedure, save_procedure
 
 

@@ -10,12 +10,12 @@ from stable_baselines3 import SAC
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import rnp_policies
-from experiments.evaluation.flights import TEST_SEED, VALIDATION_SEED
-from experiments.train import main
-from experiments.training import trainer
-from experiments.training.schedule import Schedule
-from experiments.training.validation import merit
+from experiments.train import trainer
+from experiments.train.command import main
+from experiments.train.schedule import Schedule
+from experiments.train.validation import merit
 from rnp_envs import load_procedure, save_procedure
+from rnp_envs.assessment.flights import TEST_SEED, VALIDATION_SEED
 from rnp_envs.envs.base import FlightEnv
 from rnp_policies import DiscreteSAC
 

@@ -1,0 +1,1 @@
+"""`python -m experiments.evaluate`: check a procedure, fly it and report."""

@@ -1,0 +1,95 @@
+"""Training runs: making them with the train command, and reading what they left."""
+
+import csv
+import hashlib
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from experiments import cli
+from experiments.reproduce.bench import Bench, Figures
+from experiments.train import command as train_command
+from rnp_envs.errors import InputError
+from rnp_envs.policy import POLICY_FILE, FrozenPolicy
+
+_METRICS_FILE, _CURVE_FILE = "metrics.json", "validation.csv"
+_ABOUT = ("task", "algo", "recipe", "route", "wind", "reward", "fuel_weight", "seed")
+_SCORES = ("episodes", "successes", "success_interval", "fuel_lb_mean", "return_mean", "end_reasons", "step_tests")
+
+
+def train(bench: Bench, lines: Sequence[str], pilot: Path | None = None) -> list[Path]:
+    """The folder of each line of arguments, trained unless it is finished. `pilot` is a run to train them over."""
+    folders = [bench.folder / "trainings" / _name(line, pilot) for line in lines]
+    wanted = {folder: line for folder, line in zip(folders, lines, strict=True) if not _finished(folder)}
+    if wanted:
+        again = shlex.quote(f"resume={bench.folder}")
+        cli.console.print(f"Trainings to go: {len(wanted)}. To go on after a stop, add {again}", soft_wrap=True)
+    cases = [(line, folder, pilot) for folder, line in wanted.items()]
+    for done, folder in enumerate(bench.stream(_train, cases), 1):
+        cli.console.print(f"Trained {done} of {len(cases)}: {folder.name}", soft_wrap=True)
+    return folders
+
+
+def describe(folder: Path) -> Figures:
+    """A finished run: what was trained, for how long, its validations and its test. No path is among them."""
+    if not _finished(folder):
+        raise InputError(f"{str(folder)!r} is not the folder of a finished training run")
+    about = FrozenPolicy.load(folder).about
+    try:
+        metrics = json.loads((folder / _METRICS_FILE).read_text(encoding="utf-8"))
+        with (folder / _CURVE_FILE).open(encoding="utf-8", newline="") as file:
+            curve = [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+        length = {key: curve[-1][key] for key in ("steps", "seconds")}
+    except (ValueError, TypeError, LookupError) as error:
+        raise InputError(f"cannot read the results in {str(folder)!r}: {error}") from None
+    scores = {key: metrics.get(key) for key in _SCORES}
+    return {key: about.get(key) for key in _ABOUT} | length | scores | {"curve": curve}
+
+
+def retrain_bundle(bench: Bench) -> Figures:
+    """Train the pilot and then the planners over it. From here on, the bench flies these."""
+    lines = bench.settings["bundle"]
+    planners = [name for name in lines if name != "pilot"]
+    folders = {"pilot": train(bench, [lines["pilot"]])[0]}
+    folders |= zip(planners, train(bench, [lines[name] for name in planners], folders["pilot"]), strict=True)
+    weights = bench.folder / "bundle"
+    weights.mkdir(exist_ok=True)
+    for name, folder in folders.items():
+        bench.settings["policies"][name] = shutil.copy(folder / POLICY_FILE, weights / f"{name}.npz")
+    cli.console.print(f"The new weights are in {weights}", soft_wrap=True)
+    return {"runs": [describe(folder) | {"name": name, "line": lines[name]} for name, folder in folders.items()]}
+
+
+def train_seeds(bench: Bench) -> list[Figures]:
+    seeds = bench.settings["seeds"]
+    lines = [f"{line} seed={seed}" for line in seeds["runs"] for seed in seeds["values"]]
+    return [describe(folder) for folder in train(bench, lines)]
+
+
+def _finished(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in (_METRICS_FILE, _CURVE_FILE, POLICY_FILE))
+
+
+def _name(line: str, pilot: Path | None) -> str:
+    """Equal for lines that differ only in order, so that comparisons share their runs."""
+    words = sorted(word.lstrip("+") for word in line.split())
+    digest = hashlib.sha256(repr((words, pilot and pilot.name)).encode()).hexdigest()[:8]
+    readable = re.sub(r"\W+", "-", " ".join(word for word in words if not word.startswith("validation.")))
+    return f"{readable[:60]}-{digest}"
+
+
+def _train(line: str, folder: Path, pilot: Path | None) -> Path:
+    arguments = [*shlex.split(line), *[f"pilot={pilot}"] * bool(pilot), f"hydra.run.dir={folder}"]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".log").open("a", encoding="utf-8") as log, redirect_stdout(log):
+        try:
+            train_command.main([f"resume={folder}"] if (folder / cli.SETTINGS).exists() else arguments)
+        except SystemExit as ending:
+            if isinstance(ending.code, str):
+                raise InputError(f"rnp-train {line}: {ending.code.removeprefix('error: ')}") from None
+            raise
+    return folder

@@ -1,0 +1,123 @@
+"""The training loop: learn in short rounds, and between them log, validate and save."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from stable_baselines3.common.vec_env import DummyVecEnv
+from torch.utils.tensorboard import SummaryWriter
+
+from experiments import cli
+from experiments.train.checkpoint import load_checkpoint, save_checkpoint
+from experiments.train.curves import Figures, Logbook, means, tagged
+from experiments.train.learner import build_model, follow_schedules, reseed
+from experiments.train.plan import Plan
+from experiments.train.validation import merit, validate
+from rnp_envs.envs.control import ControlEnv
+from rnp_envs.envs.rendering import draw_frame
+from rnp_envs.errors import InputError
+from rnp_policies.export import freeze
+
+ROUND_STEPS = 8  # of every env; a signal waits for the end of a round
+LOG_POINTS = 100
+
+
+class Trainer:
+    """A run, new or as its checkpoint left it. Nothing is written before `train`."""
+
+    def __init__(self, plan: Plan, folder: Path) -> None:
+        self.plan, self.folder = plan, folder
+        self._flights: list[Figures] = []
+        logged_env = lambda: Logbook(plan.airspace.make(), self._flights)  # noqa: E731
+        self.model = build_model(plan, DummyVecEnv([logged_env] * plan.n_envs))
+        self.history = load_checkpoint(folder, self.model)
+        ended_here = any(row["steps"] == self.steps for row in self.history.curve)
+        if self.steps - plan.n_envs >= plan.budget.steps or (self.spent == 1 and not ended_here):
+            done = f"{self.steps:,} steps in {self.history.seconds / 60:.2f} minutes"
+            raise InputError(f"{folder} has already had {done}; give it a larger budget")
+        reseed(self.model, plan.seed)
+        self._env = plan.airspace.make()
+        pilot_settings = {key: plan.about[key] for key in ("observation", "physics_hz")}
+        self._validate = partial(
+            validate,
+            env=self._env,
+            settings=plan.validation,
+            step_test_env=ControlEnv(**pilot_settings) if plan.is_pilot else None,
+        )
+
+    @property
+    def steps(self) -> int:
+        return self.model.num_timesteps
+
+    @property
+    def spent(self) -> float:
+        return self.plan.budget.spent(self.steps, self.history.seconds)
+
+    def train(self, interrupted: Callable[[], object]) -> None:
+        """Until the budget is spent or `interrupted()` is true. Either way it ends with a checkpoint."""
+        history = self.history
+        history.publish(self.folder)
+        began_s, saved_s = time.monotonic() - history.seconds, history.seconds
+        # The purge hides the points that a killed run logged after its last checkpoint.
+        with SummaryWriter(str(self.folder), purge_step=self.steps + 1) as board, cli.progress() as bar:
+            task = bar.add_task("Training", total=100, completed=int(100 * self.spent))
+            while self.spent < 1:
+                before = self.spent
+                self._learn_a_round()
+                history.seconds = time.monotonic() - began_s
+                if int(LOG_POINTS * self.spent) > int(LOG_POINTS * before):
+                    self._log_training(board)
+                if validating := self._validation_is_due():
+                    self._score(board)
+                stopping = interrupted()
+                if validating or stopping or history.seconds - saved_s >= self.plan.checkpoint_s:
+                    board.flush()
+                    save_checkpoint(self.folder, self.model, history)
+                    history.publish(self.folder)
+                    saved_s = history.seconds
+                if stopping:
+                    return
+                bar.update(task, completed=100 * self.spent, description=f"Training, step {self.steps:,}")
+
+    def _learn_a_round(self) -> None:
+        follow_schedules(self.model, self.plan, self.spent)
+        steps = int(min(ROUND_STEPS * self.plan.n_envs, self.plan.budget.steps - self.steps))
+        self.model.learn(steps, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+
+    def _log_training(self, board: SummaryWriter) -> None:
+        rate = {"time/steps_per_s": self.steps / self.history.seconds}
+        self._plot(board, tagged("rollout", means(self._flights)) | self.model.logger.name_to_value | rate)
+        self._flights.clear()
+
+    def _validation_is_due(self) -> bool:
+        last = self.history.curve[-1] if self.history.curve else {"steps": 0, "seconds": 0.0}
+        settings, then, now = (
+            self.plan.validation,
+            self.plan.budget.spent(int(last["steps"]), last["seconds"]),
+            self.spent,
+        )
+        passed_a_mark = any(then < share <= now for share in settings.at)
+        return now == 1 or (passed_a_mark and self.steps - last["steps"] >= settings.min_gap_steps)
+
+    def _score(self, board: SummaryWriter) -> None:
+        history = self.history
+        policy = freeze(self.model, self._env.layout.names, self.plan.about | {"steps": self.steps})
+        figures = self._validate(policy)
+        self._plot(board, tagged("validation", figures))
+        board.add_image("validation/flight", draw_frame(self._env), self.steps, dataformats="HWC")
+        is_best = all(merit(figures) > merit(row) for row in history.curve)
+        if is_best:
+            history.keep_best(self.model, policy)
+        headline = {name: value for name, value in figures.items() if "/" not in name}
+        history.curve.append({"steps": self.steps, "seconds": history.seconds, **headline})
+        cli.console.print(
+            f"step {self.steps:>9,} {history.seconds:5.0f} s  {'step tests' if self.plan.is_pilot else 'success'} "
+            f"{merit(figures)[0]:4.0%}  return {figures['return']:7.1f}  fuel {figures['fuel_lb']:4.0f} lb"
+            + "  best"
+            * is_best
+        )
+
+    def _plot(self, board: SummaryWriter, values: Figures) -> None:
+        for tag, value in values.items():
+            board.add_scalar(tag, value, self.steps)

@@ -1,0 +1,1 @@
+"""A procedure, an aircraft and the weather together: the path, the profile, the corridor and the rules."""

@@ -1,0 +1,119 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from geographiclib.geodesic import Geodesic
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rnp_envs import Wind, load_procedure
+from rnp_envs.flight.aircraft import State
+from rnp_envs.flight.units import wrap_deg
+from rnp_envs.guidance.corridor import Corridor
+from rnp_envs.guidance.path import Path
+from rnp_envs.guidance.rules import Referee
+from rnp_envs.procedures.areas import ProtectionArea
+from rnp_envs.procedures.generator import random_procedure
+
+seeded = settings(derandomize=True, max_examples=12, deadline=None)
+procedures = st.integers(0, 10**6).map(lambda seed: random_procedure(np.random.default_rng(seed)))
+STILL = State(*[0.0] * len(State._fields))
+
+
+def walk(procedure, offset_m=0.0, **changes):
+    """Judge a point that follows the legs down the corridor. `changes` map the ideal state's fields to new values."""
+    corridor = Corridor(procedure)
+    path, piece = corridor.path, 0
+    referee = Referee(procedure, path, ProtectionArea(procedure, path.legs))
+    for index, leg in enumerate(path.legs):
+        for along_m in np.arange(0, leg.length_m + 50 * (index == len(path.legs) - 1), 20.0):
+            position = path.locate(*path.chart.lat_lon_deg(*leg.point(along_m, offset_m)), piece)
+            piece, station = position.piece, corridor.at(position.along_m)
+            course_rad = math.radians(station.course_deg)
+            slope = math.tan(math.radians(procedure.runway.glide_angle_deg)) if procedure.runway else 0.0
+            state = STILL._replace(
+                altitude_ft=station.continuous_ft,
+                airspeed_fps=400.0,
+                calibrated_kt=procedure.fixes[index + int(along_m > leg.length_m / 2)].min_speed_kt or 158.0,
+                north_fps=270 * math.cos(course_rad),
+                east_fps=270 * math.sin(course_rad),
+                climb_fps=-270 * slope,
+                flaps_deg=40.0,
+                gear=1.0,
+            )
+            changed = {name: change(getattr(state, name)) for name, change in changes.items()}
+            referee.judge(state._replace(**changed), position)
+            if referee.arrived:
+                return referee
+    raise AssertionError("never arrived")
+
+
+def test_route_2_is_as_long_as_its_geodesics_less_the_corner():
+    fixes = load_procedure(2).fixes
+    first, second = (
+        Geodesic.WGS84.Inverse(a.lat_deg, a.lon_deg, b.lat_deg, b.lon_deg) for a, b in (fixes[:2], fixes[1:])
+    )
+    angle_rad = math.radians(first["azi2"] - second["azi1"])
+    saved_m = 7000 * (2 * math.tan(angle_rad / 2) - angle_rad)
+    path = Path(load_procedure(2))
+    assert path.length_m == pytest.approx(first["s12"] + second["s12"] - saved_m, abs=1)
+    assert path.courses_deg(np.array([0, path.length_m])) == pytest.approx([first["azi1"], second["azi2"]], abs=0.01)
+
+
+@seeded
+@given(procedures)
+def test_the_path_is_smooth_and_ends_along_the_runway(procedure):
+    path = Path(procedure)
+    courses_deg = path.courses_deg(np.arange(0, path.length_m, 10.0))
+    assert np.abs(np.diff(courses_deg)).max() < 1.5
+    assert wrap_deg(courses_deg[-1] - procedure.runway.heading_deg) == pytest.approx(0, abs=0.01)
+    assert path.length_m <= sum(leg.length_m for leg in path.legs) + 1e-6
+
+
+@seeded
+@given(procedures, st.floats(0, 35), st.floats(0, 360))
+def test_the_corridor_is_open_all_the_way(procedure, speed_kt, from_deg):
+    corridor = Corridor(procedure, Wind(30, speed_kt=speed_kt, from_deg=from_deg))
+    for along_m in np.linspace(0, corridor.path.length_m, 60):
+        station = corridor.at(along_m)
+        assert np.isfinite(station).all()
+        assert station.floor_ft <= station.continuous_ft <= station.ceiling_ft
+        assert station.slowest_fps - 1e-6 <= station.decelerated_fps <= station.fastest_fps + 1e-6
+
+
+@seeded
+@given(procedures, st.floats(-200, 200))
+def test_the_ideal_flight_complies_and_an_offset_costs_its_size(procedure, offset_m):
+    worst = walk(procedure, offset_m).worst()
+    assert min(worst.values()) >= 0
+    assert worst["rnp"] == pytest.approx(0.3 * 1852 - abs(offset_m), abs=40)
+
+
+@pytest.mark.parametrize(
+    ("changes", "rule", "margin"),
+    [
+        ({"bank_deg": lambda _: -31.0}, "bank", -1),
+        ({"altitude_ft": lambda ft: ft + 100}, "fix_altitude", -25),
+        ({"altitude_ft": lambda ft: ft + 100}, "vertical_path", -25),
+        ({"calibrated_kt": lambda _: 217.0}, "fix_speed", -2),
+        ({"calibrated_kt": lambda _: 167.0}, "gate_speed", -2),
+        ({"climb_fps": lambda fps: fps - 6}, "gate_sink", -60),
+        ({"gear": lambda _: 0.5}, "gate_configuration", -50),
+    ],
+)
+def test_each_published_rule_measures_its_own_fault(changes, rule, margin):
+    referee = walk(load_procedure("kchs-h33z"), **changes)
+    assert referee.worst()[rule] == pytest.approx(margin, abs=3 if rule == "vertical_path" else 0.1)
+    assert np.nanmin(referee.margins()[rule]) == referee.worst()[rule]
+
+
+def test_the_papers_limits():
+    route = load_procedure(1)
+    worst = walk(route, offset_m=600).worst()
+    assert worst["protection_area"] == pytest.approx(2685 - 600, abs=15)
+    assert worst["end_cross_track"] == pytest.approx(0.3 * 1852 - 600, abs=1)
+    assert (worst["min_airspeed"], worst["max_airspeed"], worst["max_altitude"]) == (80, 83, 100)
+    assert worst["gradient"] == pytest.approx(5.2 - 100 * 2700 * 0.3048 / 17220, abs=0.1)
+    gentle = replace(route, limits=replace(route.limits, initial_gradient_percent=4.0))
+    assert walk(gentle).worst()["gradient"] == pytest.approx(4 - 100 * 2700 * 0.3048 / 17220, abs=0.02)
