@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, cast
 import gymnasium as gym
 import numpy as np
 
-from experiments.evaluation.touchdown import Landing, fly_to_touchdown
 from rnp_envs.assessment.flights import fly
+from rnp_envs.assessment.touchdown import Landing, fly_to_touchdown
 from rnp_envs.envs.approach_base import ApproachBase
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.units import M_PER_NM

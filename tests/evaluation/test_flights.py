@@ -12,9 +12,9 @@ import rnp_policies
 from experiments.evaluation.conditions import Conditions
 from experiments.evaluation.outcomes import Sortie, fly_sortie
 from experiments.evaluation.statistics import fuel_ratio, summarise_flights, wilson_interval
-from experiments.evaluation.touchdown import fly_to_touchdown
 from rnp_envs import InputError, Wind, load_procedure
 from rnp_envs.assessment.flights import TEST_SEED, fly, on_all_cores
+from rnp_envs.assessment.touchdown import fly_to_touchdown
 from rnp_envs.procedures.procedure import WGS84
 
 PLANNER = rnp_policies.load("continuous-descent")
