@@ -1,10 +1,23 @@
-"""What every file reader needs: messages that say where the fault is, and a limit on size."""
+"""What every file reader needs: the file's text, messages that say where the fault is, and a limit on size."""
 
+import re
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+
+import charset_normalizer
 
 from rnp_envs.errors import InputError
+
+# What editors and Excel write. Offered more, the library takes a short file's degree signs for Japanese.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+_FAA_WHOLE_FILES = ("faacifp18", "dof.dat", "dof.csv")  # the other files of their zips are extracts and lists
+_DOCUMENT = re.compile(r"read_?me|^__MACOSX/|(^|/)\.|/$|\.(pdf|docx?|xlsx?|html?|md)$", re.IGNORECASE)
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
+_NAMES_SHOWN = 5
 
 
 @contextmanager
@@ -18,15 +31,47 @@ def blame(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error.strerror}") from None
 
 
+def read_text(path: Path, max_bytes: int) -> str:
+    """The text of a file, or of the data file in a zip, with its line ends as they are.
+
+    Args:
+        path: The file.
+        max_bytes: The limit on its size, both packed and unpacked.
+    """
+    check_size(path, max_bytes)
+    content = _unzip(path, max_bytes) if zipfile.is_zipfile(path) else path.read_bytes()
+    text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if text is None:
+        raise InputError("not a text file in UTF-8, UTF-16 or Windows-1252; if it is a zip, it is cut short")
+    return str(text)
+
+
 def check_size(path: Path, max_bytes: int) -> None:
     if path.stat().st_size > max_bytes:
         raise InputError(f"larger than the limit of {max_bytes / 1e6:g} MB")
 
 
-def parse_angle_deg(kind: str, hemisphere: str, degrees: float, minutes: float, seconds: float) -> float | None:
-    """A signed "latitude" or "longitude", or None if the parts do not make one."""
-    hemispheres, limit_deg = (("N", "S"), 90) if kind == "latitude" else (("E", "W"), 180)
-    angle_deg = degrees + minutes / 60 + seconds / 3600
-    if hemisphere not in hemispheres or minutes >= 60 or seconds > 60 or angle_deg > limit_deg:
-        return None
-    return angle_deg if hemisphere == hemispheres[0] else -angle_deg
+def _unzip(path: Path, max_bytes: int) -> bytes:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            member = archive.getinfo(_data_file(archive.namelist()))
+            if member.file_size > max_bytes:
+                raise InputError(f"unpacks to more than the limit of {max_bytes / 1e6:g} MB")
+            with archive.open(member) as file:
+                return file.read(member.file_size)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"the zip cannot be unpacked ({error})") from None
+
+
+def _data_file(names: list[str]) -> str:
+    if _WORKBOOK_MEMBERS.intersection(names):
+        raise InputError("a workbook or document cannot be read; save it as CSV or plain text")
+    candidates = [name for name in names if not _DOCUMENT.search(name)]
+    whole = [name for name in candidates if PurePosixPath(name).name.lower() in _FAA_WHOLE_FILES]
+    candidates = whole or candidates
+    if not candidates:
+        raise InputError("the zip holds no data file")
+    if len(candidates) > 1:
+        shown = ", ".join(map(repr, candidates[:_NAMES_SHOWN]))
+        raise InputError(f"the zip holds {len(candidates)} data files, such as {shown}; unpack the one to use")
+    return candidates[0]

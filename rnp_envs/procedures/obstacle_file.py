@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from rnp_envs.errors import InputError
 from rnp_envs.flight.units import M_PER_FT
-from rnp_envs.procedures.files import blame, check_size, parse_angle_deg
+from rnp_envs.procedures.files import blame, check_size
+from rnp_envs.procedures.quantities import parse_angle_deg
 
 MAX_BYTES = 300_000_000
 

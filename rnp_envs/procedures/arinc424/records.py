@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rnp_envs.errors import InputError
-from rnp_envs.procedures.files import check_size, parse_angle_deg
+from rnp_envs.procedures.files import check_size
+from rnp_envs.procedures.quantities import Axis, parse_angle_deg
 
 MAX_BYTES = 500_000_000
 RECORD_LENGTH = 132
@@ -67,7 +68,7 @@ class Record(NamedTuple):
     def error(self, message: str) -> InputError:
         return InputError(f"line {self.line_number}: {message}")
 
-    def _angle_deg(self, field: str, first: int, degree_digits: int, decimals: int) -> float:
+    def _angle_deg(self, field: Axis, first: int, degree_digits: int, decimals: int) -> float:
         last = first + degree_digits + 4 + decimals
         text = self.text(first, last)
         if parts := re.fullmatch(rf"([NSEW])([0-9]{{{degree_digits}}})([0-9]{{2}})([0-9]{{{2 + decimals}}})", text):
