@@ -43,9 +43,11 @@ class ApproachBase(FlightEnv):
         super().__init__(layout, action_space, render_mode)
         self.procedure = None if isinstance(route, str) and route.lower() == "random" else load_procedure(route)
         self._weather = as_weather(wind)
-        self._reward = choose("reward", reward, REWARDS)
         require_number("fuel_weight", fuel_weight, 0)
-        self._fuel_weight = fuel_weight
+        self._reward_terms = [
+            term._replace(weight=term.weight * fuel_weight) if term.name == "fuel" else term
+            for term in choose("reward", reward, REWARDS)
+        ]
         self._weight_lb = None if weight_lb is None else _checked_lb(weight_lb)
         physics_steps(physics_hz, envelope.PILOT_HZ)
         self._physics_hz = physics_hz
@@ -91,7 +93,8 @@ class ApproachBase(FlightEnv):
         self.is_success = self.end_reason == "arrived" and navigator.compliant
         abandoned = self.end_reason not in (None, "arrived", "time_limit")
         step = Transition(navigator, before, self._now, navigator.referee.worst(since), selected, manoeuvre, abandoned)
-        return self._conclude(self._observe(), self._reward(step, self._fuel_weight), self._now.state)
+        reward = sum(term.weight * term.function(step) for term in self._reward_terms)
+        return self._conclude(self._observe(), reward, self._now.state)
 
     def _summary(self) -> dict[str, Any]:
         return {"violations": tuple(rule for rule, margin in self.navigator.referee.worst().items() if margin < 0)}

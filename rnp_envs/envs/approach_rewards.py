@@ -1,10 +1,10 @@
-"""What the planner is paid for."""
+"""What the planner is paid for: one small function for each term, and their weights in `REWARDS`."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from rnp_envs.envs.navigator import Navigator, Situation
+from rnp_envs.envs.reward_terms import RewardTerm
 from rnp_envs.flight.aircraft import IDLE_FLOW_LB_S
 from rnp_envs.guidance.corridor import energy_height_ft
 from rnp_envs.guidance.rules import RULES
@@ -24,44 +24,172 @@ class Transition(NamedTuple):
     manoeuvre: Manoeuvre
     abandoned: bool  # the flight ended anywhere but at the end of the procedure
 
+    @property
+    def duration_s(self) -> float:
+        return self.after.state.time_s - self.before.state.time_s
 
-Reward = Callable[[Transition, float], float]  # also takes the weight of fuel
 
-_ABANDON_COST = 100.0
-_MANOEUVRE_COSTS = {Manoeuvre.LEFT: 0.2, Manoeuvre.RIGHT: 0.2, Manoeuvre.CLIMB: 0.05}  # against dithering
-_COST_PER_LB = 0.3
-_COST_PER_BORROWED_FT = 0.04
-_ENERGY_LB_PER_FT = 0.052  # the fuel that buys a foot of energy height
-_LEVEL_OFF_FT_PER_FPS = 1.8  # the energy height that the drag of pulling out of a descent takes
-_IDLE_LB_PER_M = IDLE_FLOW_LB_S / 125.0
-_CONFIGURED_LB_PER_M = 0.03
+# The errors at which a cost starts to flatten
+_DRIFT_SHARE = 0.45  # of the corridor's half width
+_FINAL_DRIFT_SHARE = 0.3
+_NO_RUNWAY_DRIFT_SHARE = 0.8
+_ALTITUDE_SCALE_FT = 25.0
+_SPEED_SCALE_FPS = 10.0
+_ENERGY_SCALE_FT = 120.0
+
+_NO_RUNWAY_DRIFT_FACTOR = 1.25
+
+_FREE_OVERSPEED_FPS = 2.0
+_FREE_EXCESS_FT = 40.0
+_OVERSPEED_FPS_PER_FT = 0.08  # what a foot of excess energy height counts as
+_MOST_OVERSPEED_FPS = 30.0
+
+_FLAPS_TO_GEAR_M = 1700.0
+_GEAR_MARGIN_KT = 6.0
+
+_MANOEUVRE_SHARES = {Manoeuvre.LEFT: 1.0, Manoeuvre.RIGHT: 1.0, Manoeuvre.CLIMB: 0.25}
+_FULL_THRUST_LB = 40_000.0
+
+_MOST_CLOSENESS = 3.0
+_BROKEN_CLOSENESS = 2.0  # added once the margin is negative
+_EVENT_S = 4.0  # a rule that is judged once costs as much as this long of one that always is
 _EVENT_RULES = {"fix_altitude", "fix_speed", "gradient", "end_cross_track", "end_track"} | {
     rule for rule in RULES if rule.startswith("gate")
 }
 
+_MOST_BORROWED_ALTITUDE_FT = 100.0
+_ENERGY_LB_PER_FT = 0.052  # the fuel that buys a foot of energy height
+_LEVEL_OFF_FT_PER_FPS = 1.8  # the energy height that the drag of pulling out of a descent takes
+_IDLE_LB_PER_M = IDLE_FLOW_LB_S / 125.0  # at 125 m/s
+_CONFIGURED_LB_PER_M = 0.03
 
-def shaped_reward(step: Transition, fuel_weight: float) -> float:
-    """Near zero for a compliant glide inside the corridor, and negative for everything else."""
-    seconds = step.after.state.time_s - step.before.state.time_s
-    steady_cost = _lateral_cost(step) + _vertical_cost(step) + _speed_cost(step) + _configuration_cost(step)
-    return -(
-        seconds * steady_cost
-        + _MANOEUVRE_COSTS.get(step.manoeuvre, 0.0)
-        + _rule_cost(step.margins, seconds)
-        + _COST_PER_BORROWED_FT * (_borrowed_ft(step.after) - _borrowed_ft(step.before))
-        + fuel_weight * _COST_PER_LB * _wasted_fuel_lb(step)
-        + _ABANDON_COST * step.abandoned
-    )
+_PAPER_LIMITS = (("protection_area",), ("min_altitude", "max_altitude"), ("min_airspeed", "max_airspeed"))
+_PAPER_BROKEN_FACTOR = 1e-4
+_PAPER_DISTANCE_SCALE_M = 5000.0
+_PAPER_FUEL_LB_PER_M = 0.01464  # its scales of 252 and 298 lb, over the lengths of its two routes
 
 
-def _wasted_fuel_lb(step: Transition) -> float:
+def off_centre(step: Transition) -> float:
+    """Where the approach leads to a landing, keep near the middle. Elsewhere leave room to cut corners."""
+    now = step.after
+    share = abs(now.drift_m) / now.station.half_width_m
+    if not step.navigator.procedure.runway:
+        return step.duration_s * _NO_RUNWAY_DRIFT_FACTOR * math.log1p((share / _NO_RUNWAY_DRIFT_SHARE) ** 4)
+    return step.duration_s * _softened(share, _FINAL_DRIFT_SHARE if now.station.on_glide_path else _DRIFT_SHARE)
+
+
+def outside_altitudes(step: Transition) -> float:
+    """Off the glide path, selecting an altitude under the floor costs at once, before the aircraft gets there."""
+    now = step.after
+    altitude_ft = now.state.altitude_ft
+    lowest_ft = altitude_ft if now.station.on_glide_path else min(altitude_ft, step.selected.altitude_ft)
+    outside_ft = max(now.floor_ft - lowest_ft, altitude_ft - now.station.ceiling_ft)
+    return step.duration_s * _softened(outside_ft, _ALTITUDE_SCALE_FT)
+
+
+def outside_speeds(step: Transition) -> float:
+    now = step.after
+    outside_fps = max(now.station.slowest_fps - now.mean_airspeed_fps, now.mean_airspeed_fps - now.station.fastest_fps)
+    return step.duration_s * _softened(outside_fps, _SPEED_SCALE_FPS)
+
+
+def excess_energy(step: Transition) -> float:
+    """More than idle can lose before a speed limit ahead."""
+    now = step.after
+    return step.duration_s * _softened(now.energy_ft - now.station.max_energy_ft, _ENERGY_SCALE_FT)
+
+
+def overspeed(step: Transition) -> float:
+    """An approach to a runway pays again for speed: its constraints are judged only once, and are dear in fuel."""
+    if not step.navigator.procedure.runway:
+        return 0.0
+    now = step.after
+    too_fast_fps = max(now.mean_airspeed_fps - now.station.fastest_fps - _FREE_OVERSPEED_FPS, 0.0)
+    excess_ft = max(now.energy_ft - now.station.max_energy_ft - _FREE_EXCESS_FT, 0.0)
+    return step.duration_s * min(too_fast_fps + _OVERSPEED_FPS_PER_FT * excess_ft, _MOST_OVERSPEED_FPS)
+
+
+def late_configuration(step: Transition) -> float:
+    """Putting off the flaps, and then the gear, must cost more than their drag."""
+    state = step.after.state
+    overdue_m = -step.after.station.to_configure_m
+    if overdue_m < 0:
+        return 0.0
+    needed_kt = slowest_clean_kt(state.weight_lb) if overdue_m < _FLAPS_TO_GEAR_M else GEAR_SPEED_KT - _GEAR_MARGIN_KT
+    selected_kt = step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps
+    return step.duration_s if selected_kt >= needed_kt else 0.0
+
+
+def dithering(step: Transition) -> float:
+    return _MANOEUVRE_SHARES.get(step.manoeuvre, 0.0)
+
+
+def thrust_change(step: Transition) -> float:
+    """Adds up to 1 from idle to full thrust. The engine is thriftiest at full thrust, so surges would save fuel.
+
+    Every change is paid for once, on the way up. The cube spares the pilot's answers to gusts, which no planner helps.
+    """
+    before = step.before.state.thrust_lb / _FULL_THRUST_LB
+    after = step.after.state.thrust_lb / _FULL_THRUST_LB
+    return max(after**3 - before**3, 0.0)
+
+
+def thin_margins(step: Transition) -> float:
+    """Starts where a rule's margin gets thin, and jumps where it breaks."""
+    total = 0.0
+    for rule, margin in step.margins.items():
+        thin = RULES[rule].thin
+        if margin < thin:
+            closeness = min(1 - margin / thin, _MOST_CLOSENESS) if thin else 1.0
+            if margin < 0:
+                closeness += _BROKEN_CLOSENESS
+            total += closeness * (_EVENT_S if rule in _EVENT_RULES else step.duration_s)
+    return total
+
+
+def borrowed_energy_ft(step: Transition) -> float:
+    """Energy height taken from under the corridor. It must cost more than it saves, even in a flight's last second."""
+    return _owed_ft(step.after) - _owed_ft(step.before)
+
+
+def wasted_fuel_lb(step: Transition) -> float:
     """The fuel burnt, less the fall in the fuel still needed.
 
-    The second term adds up to the same over every complete flight. It moves the cost of thrown-away energy from when
-    it is bought back, minutes later, to the moment that it is lost.
+    That fall adds up to the same over every complete flight. It moves the cost of thrown-away energy from when it is
+    bought back, minutes later, to the moment that it is lost.
     """
     burnt_lb = step.after.state.fuel_used_lb - step.before.state.fuel_used_lb
     return burnt_lb + _fuel_needed_lb(step.after) - _fuel_needed_lb(step.before)
+
+
+def abandonment(step: Transition) -> float:
+    return float(step.abandoned)
+
+
+def paper_limits_and_distance(step: Transition) -> float:
+    """Eq. 25 without fuel: the geometric mean of three limits and the nearness of the next fix."""
+    broken = sum(any(step.margins.get(rule, 0.0) < 0 for rule in limit) for limit in _PAPER_LIMITS)
+    nearness = math.exp(-step.navigator.path.to_next_fix_m(step.after.position) / _PAPER_DISTANCE_SCALE_M)
+    return (_PAPER_BROKEN_FACTOR**broken * nearness) ** 0.25
+
+
+def paper_fuel(step: Transition) -> float:
+    """Eq. 25's fuel term."""
+    scale_lb = _PAPER_FUEL_LB_PER_M * sum(leg.length_m for leg in step.navigator.path.legs)
+    return math.exp(-step.after.state.fuel_used_lb / scale_lb)
+
+
+def _softened(error: float, scale: float) -> float:
+    """Zero unless the error is positive. It grows as a square at first, and then ever more slowly."""
+    return math.log1p((error / scale) ** 2) if error > 0 else 0.0
+
+
+def _owed_ft(now: Situation) -> float:
+    if now.station.on_glide_path:
+        return 0.0
+    too_slow_ft = energy_height_ft(0.0, now.station.slowest_fps) - energy_height_ft(0.0, now.mean_airspeed_fps)
+    too_low_ft = max(now.floor_ft - now.state.altitude_ft, 0.0)
+    return max(too_slow_ft, 0.0) + min(too_low_ft, _MOST_BORROWED_ALTITUDE_FT)
 
 
 def _fuel_needed_lb(now: Situation) -> float:
@@ -72,73 +200,22 @@ def _fuel_needed_lb(now: Situation) -> float:
     return _ENERGY_LB_PER_FT * lacking_ft - _IDLE_LB_PER_M * now.position.along_m - _CONFIGURED_LB_PER_M * configured_m
 
 
-def _borrowed_ft(now: Situation) -> float:
-    """Energy height taken from under the corridor. It must cost more than it saves, even in a flight's last second."""
-    if now.station.on_glide_path:
-        return 0.0
-    too_slow_ft = energy_height_ft(0.0, now.station.slowest_fps) - energy_height_ft(0.0, now.mean_airspeed_fps)
-    return max(too_slow_ft, 0.0) + min(max(now.floor_ft - now.state.altitude_ft, 0.0), 100.0)
+# Near zero for a compliant glide inside the corridor, and negative for everything else
+_SHAPED = (
+    RewardTerm("off_centre", -0.4, off_centre),
+    RewardTerm("outside_altitudes", -0.35, outside_altitudes),
+    RewardTerm("outside_speeds", -0.4, outside_speeds),
+    RewardTerm("excess_energy", -0.3, excess_energy),
+    RewardTerm("overspeed", -0.1, overspeed),
+    RewardTerm("late_configuration", -1.8, late_configuration),
+    RewardTerm("dithering", -0.2, dithering),
+    RewardTerm("thrust_change", -6.0, thrust_change),
+    RewardTerm("thin_margins", -0.3, thin_margins),
+    RewardTerm("borrowed_energy", -0.04, borrowed_energy_ft),
+    RewardTerm("fuel", -0.3, wasted_fuel_lb),
+    RewardTerm("abandonment", -100.0, abandonment),
+)
+_R1 = (RewardTerm("limits_and_distance", 1.0, paper_limits_and_distance),)
+_R2 = (*_R1, RewardTerm("fuel", 1.0, paper_fuel))
 
-
-def _rule_cost(margins: dict[str, float], seconds: float) -> float:
-    """Starts where a margin gets thin. A rule that is judged once costs as much as 4 s of one that always is."""
-    cost = 0.0
-    for rule, margin in margins.items():
-        thin = RULES[rule].thin
-        if margin < thin:
-            closeness = min(1 - margin / thin, 3.0) if thin else 1.0
-            cost += (4.0 if rule in _EVENT_RULES else seconds) * (0.3 * closeness + 0.6 * (margin < 0))
-    return cost
-
-
-def _lateral_cost(step: Transition) -> float:
-    """Where the approach leads to a landing, keep near the middle. Elsewhere leave room to cut corners."""
-    now = step.after
-    share = abs(now.drift_m) / now.station.half_width_m
-    if step.navigator.procedure.runway:
-        return 0.4 * math.log1p((share / (0.3 if now.station.on_glide_path else 0.45)) ** 2)
-    return 0.5 * math.log1p((share / 0.8) ** 4)
-
-
-def _vertical_cost(step: Transition) -> float:
-    """Off the glide path, selecting an altitude under the floor costs at once, before the aircraft gets there."""
-    now = step.after
-    altitude_ft = now.state.altitude_ft
-    lowest_ft = altitude_ft if now.station.on_glide_path else min(altitude_ft, step.selected.altitude_ft)
-    outside_ft = max(now.floor_ft - lowest_ft, altitude_ft - now.station.ceiling_ft, 0.0)
-    return 0.35 * math.log1p((outside_ft / 25.0) ** 2)
-
-
-def _speed_cost(step: Transition) -> float:
-    _, _, station, airspeed_fps, energy_ft, *_ = step.after
-    outside_fps = max(station.slowest_fps - airspeed_fps, airspeed_fps - station.fastest_fps, 0.0)
-    excess_ft = max(energy_ft - station.max_energy_ft, 0.0)
-    cost = 0.4 * math.log1p((outside_fps / 10.0) ** 2) + 0.3 * math.log1p((excess_ft / 120.0) ** 2)
-    if step.navigator.procedure.runway:  # its speed constraints are judged only once, and are dear in fuel
-        cost += min(0.1 * max(airspeed_fps - station.fastest_fps - 2.0, 0.0) + 0.008 * max(excess_ft - 40.0, 0.0), 3.0)
-    return cost
-
-
-def _configuration_cost(step: Transition) -> float:
-    """Putting off the flaps, and then the gear, must cost more than their drag."""
-    state, past_m = step.after.state, -step.after.station.to_configure_m
-    if past_m < 0:
-        return 0.0
-    needed_kt = slowest_clean_kt(state.weight_lb) if past_m < 1700 else GEAR_SPEED_KT - 6
-    return 1.8 * (step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps >= needed_kt)
-
-
-def paper_r1(step: Transition, fuel_weight: float) -> float:
-    """Eq. 25 without fuel: the geometric mean of three limits and the nearness of the next fix."""
-    groups = (("protection_area",), ("min_altitude", "max_altitude"), ("min_airspeed", "max_airspeed"))
-    broken = sum(any(step.margins.get(rule, 0.0) < 0 for rule in group) for group in groups)
-    return (1e-4**broken * math.exp(-step.navigator.path.to_next_fix_m(step.after.position) / 5000.0)) ** 0.25
-
-
-def paper_r2(step: Transition, fuel_weight: float) -> float:
-    """Eq. 25 with fuel. The paper's scales of 252 and 298 lb are the same 14.64 lb for each km of its routes."""
-    scale_lb = 0.01464 * sum(leg.length_m for leg in step.navigator.path.legs)
-    return paper_r1(step, fuel_weight) + fuel_weight * math.exp(-step.after.state.fuel_used_lb / scale_lb)
-
-
-REWARDS: dict[str, Reward] = {"shaped": shaped_reward, "r1": paper_r1, "r2": paper_r2, "paper": paper_r2}
+REWARDS: dict[str, tuple[RewardTerm, ...]] = {"shaped": _SHAPED, "r1": _R1, "r2": _R2, "paper": _R2}
