@@ -11,6 +11,7 @@ defaults:
   - task: planner   # or a pilot: multitask, heading, altitude, velocity; or flat, an approach without a pilot
   - recipe: fast    # or paper
 
+aircraft: null      # a type, like a320, a YAML data sheet, or fleet for another type in each episode; by default the task's
 route: null         # 1 (the default), 2, a YAML or ARINC 424 file, or random
 airport: null       # these three choose within an ARINC 424 file
 approach: null

@@ -19,6 +19,7 @@ recipe:
 task:
   steps: 2000000
 
+when: null
 reward: paper
 env:
   observation: paper

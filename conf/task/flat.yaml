@@ -7,3 +7,9 @@ task:
 
 algo:
   gamma: 0.995   # five steps a second: about the planner's horizon
+
+when:
+  reward:
+    r1: {task: {best_reward: 1}}
+    r2: {task: {best_reward: 2}}
+    paper: {task: {best_reward: 2}}

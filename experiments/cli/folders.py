@@ -10,6 +10,7 @@ from pathlib import Path
 from omegaconf import DictConfig, OmegaConf
 
 from experiments.cli.overrides import parse
+from experiments.cli.presets import apply_presets
 from experiments.cli.terminal import Row
 from rnp_envs import InputError
 
@@ -20,6 +21,7 @@ _SIGNS_OF_A_RUN = ("model.zip", "policy.npz", "metrics.json", "flights.csv", "re
 
 
 def start(job: Job, config: DictConfig, folder: Path, overrides: list[str]) -> Row | None:
+    apply_presets(config, [parse(line).key_or_group for line in overrides])
     OmegaConf.save(config, folder / SETTINGS)
     OmegaConf.save(OmegaConf.create(overrides), folder / SETTINGS.with_name("overrides.yaml"))
     return job(config, folder)

@@ -25,7 +25,7 @@ def checked(hydra: Hydra, name: str, arguments: list[str]) -> list[str]:
     ]
     config = hydra.compose_config(name, [], RunMode.RUN)
     chosen = [group for group in config.hydra.runtime.choices if group in groups]
-    keys = sorted({*map(str, config), *chosen} - {"hydra"})
+    keys = sorted({*map(str, config), *chosen} - {"hydra", "when"})
     for index, override in enumerate(overrides):
         key, line = override.key_or_group, lines[index]
         if key.startswith(("hydra.", "hydra/")):

@@ -13,14 +13,16 @@ from experiments import cli
 from rnp_envs import InputError, Procedure, Wind, load_procedure, save_procedure
 from rnp_envs.envs.base import FlightEnv
 from rnp_envs.files import replacing
-from rnp_envs.pilot.loading import load_pilot
-from rnp_envs.policy import FrozenPolicy, Policy
+from rnp_envs.policy import Policy, role_in
 from rnp_envs.procedures.loading import bundled_routes
+from rnp_policies.loading import BUNDLED
 
 PILOT_FILE = "pilot.npz"
 ROUTE_FILE = "route.yaml"
+AIRCRAFT_FILE = "aircraft.yaml"
 
-_OWN_KEYS = ("route", "wind", "pilot", "reward", "fuel_weight", "physics_hz")  # set at the top, not under `env`
+# Set at the top of the settings, not under `env`.
+_OWN_KEYS = ("aircraft", "route", "wind", "pilot", "reward", "fuel_weight", "physics_hz")
 
 
 @dataclass(frozen=True)
@@ -43,24 +45,29 @@ class Airspace:
         kwargs = without_nulls("env", settings["env"])
         cli.require_keys("env argument", kwargs, [name for name in defaults if name not in _OWN_KEYS])
         for key in _OWN_KEYS:
-            if settings[key] is not None and key in defaults:
+            if settings.get(key) is not None and key in defaults:
                 kwargs[key] = settings[key]
-            elif settings[key] is not None:
+            elif settings.get(key) is not None:
                 cli.console.print(f"{key}= has no effect on task={settings['task']['name']}")
 
         about = defaults | kwargs
+        if "aircraft" in kwargs:
+            kwargs["aircraft"], about["aircraft"] = _aircraft(str(kwargs["aircraft"]), copies)
         if "route" in defaults:
-            kwargs["route"], about["route"] = _route(settings, copies)
+            kwargs["route"], about["route"] = _route(settings | {"route": about["route"]}, copies)
         if "pilot" in defaults:
-            kwargs["pilot"], about["pilot"] = _pilot(settings["pilot"], copies)
+            kwargs["pilot"], about["pilot"] = _pilot(about["pilot"], copies)
         wind = cli.read_wind(kwargs.get("wind", "random" if about.get("route") == "random" else "mixed"))
         kwargs["wind"], about["wind"] = wind, asdict(wind) if isinstance(wind, Wind) else wind
-        return cls(env_id, kwargs, {"env_id": env_id, **about})
+        return cls(env_id, kwargs, {"env_id": env_id, "role": role_in(env_id), "aircraft": "paper", **about})
 
     def make(self) -> FlightEnv:
         return cast(FlightEnv, gym.make(self.env_id, **self.kwargs).unwrapped)
 
     def keep_copies(self, folder: Path) -> None:
+        if self.about["aircraft"] == AIRCRAFT_FILE:
+            with replacing(folder / AIRCRAFT_FILE) as draft:
+                draft.write_bytes(Path(self.kwargs["aircraft"]).read_bytes())
         if self.about.get("route") == ROUTE_FILE:
             with replacing(folder / ROUTE_FILE) as draft:
                 save_procedure(self.kwargs["route"], draft)
@@ -88,6 +95,13 @@ def _parameters(base: type) -> list[inspect.Parameter]:
     return list(inspect.signature(base).parameters.values()) if issubclass(base, FlightEnv) else []
 
 
+def _aircraft(choice: str, copies: Path | None) -> tuple[str, str]:
+    sheet = copies / AIRCRAFT_FILE if copies else Path(choice).expanduser()
+    if sheet.is_file():
+        return str(sheet), AIRCRAFT_FILE
+    return choice, choice.strip().lower()
+
+
 def _route(settings: dict[str, Any], copies: Path | None) -> tuple[Procedure | str, str]:
     if copies and (copies / ROUTE_FILE).exists():
         return load_procedure(copies / ROUTE_FILE), ROUTE_FILE
@@ -102,6 +116,7 @@ def _pilot(choice: object, copies: Path | None) -> tuple[Policy, str]:
         return rnp_policies.load("pid"), "pid"
     if copies and (copies / PILOT_FILE).exists():
         name = str(copies / PILOT_FILE)
-    if name != "pilot" and not Path(name).expanduser().exists():
-        raise InputError(f"unknown pilot {name!r}; choose from pilot, pid, or give a run's folder or a policy.npz")
-    return cast(FrozenPolicy, load_pilot(name).policy), PILOT_FILE
+    if name.lower() not in BUNDLED and not Path(name).expanduser().exists():
+        choices = ", ".join(each for each in BUNDLED if each.endswith("pilot"))
+        raise InputError(f"unknown pilot {name!r}; choose from {choices}, pid, or give a run's folder or a policy.npz")
+    return rnp_policies.load(name), PILOT_FILE

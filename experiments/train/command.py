@@ -77,7 +77,7 @@ def _stored_settings(folder: Path, typed: dict[str, Any]) -> dict[str, Any]:
     if not (isinstance(stored, dict) and "algo" in stored):
         raise InputError(f"cannot resume {str(folder)!r}: it is not the folder of a training run")
     for key, value in typed.items():
-        if key not in ("resume", *CHANGEABLE) and value != stored[key]:
+        if key not in ("resume", *CHANGEABLE) and value != stored.get(key):
             raise InputError(f"a resumed run keeps its {key}; only {', '.join(CHANGEABLE)} can change")
     if "steps" in typed or "minutes" in typed:  # a new budget replaces the whole of the old one
         stored |= {"steps": None, "minutes": None}

@@ -1,7 +1,7 @@
 """The figures of a flight that a run plots, and the wrapper that notes them in training."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, SupportsFloat
+from typing import Any, SupportsFloat, cast
 
 import gymnasium as gym
 import numpy as np
@@ -48,9 +48,7 @@ def tagged(source: str, figures: Mapping[str, float]) -> Figures:
 class Logbook(gym.Wrapper[Any, Any, Any, Any]):
     """Appends the figures of each finished flight to a list that all the envs share."""
 
-    env: FlightEnv
-
-    def __init__(self, env: FlightEnv, entries: list[Figures]) -> None:
+    def __init__(self, env: gym.Env[Any, Any], entries: list[Figures]) -> None:
         super().__init__(env)
         self._entries, self._return = entries, 0.0
 
@@ -58,6 +56,6 @@ class Logbook(gym.Wrapper[Any, Any, Any, Any]):
         outcome = _, reward, terminated, truncated, _ = self.env.step(action)
         self._return += float(reward)
         if terminated or truncated:
-            self._entries.append(flight_figures(self.env.flight(), self._return))
+            self._entries.append(flight_figures(cast(FlightEnv, self.unwrapped).flight(), self._return))
             self._return = 0.0
         return outcome

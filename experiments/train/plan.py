@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import gymnasium as gym
 from gymnasium.spaces import Discrete
 
 from experiments.cli import require_count, require_keys
 from experiments.train.airspace import Airspace, without_nulls
 from experiments.train.schedule import Schedule
 from rnp_envs.errors import InputError, choose, require_number
+from rnp_envs.wrappers import AbsorbingEnds
 
 
 class Algorithm(NamedTuple):
@@ -58,7 +60,8 @@ class Plan:
     """
 
     airspace: Airspace
-    is_pilot: bool
+    has_step_tests: bool
+    best_reward: float | None
     algorithm: Algorithm
     n_envs: int
     hyperparameters: dict[str, Any]
@@ -93,7 +96,8 @@ class Plan:
         about = {"task": task["name"], "algo": name, "recipe": settings["recipe"]["name"], "seed": seed}
         return cls(
             airspace=airspace,
-            is_pilot=task["agent"] == "pilot",
+            has_step_tests=(airspace.about["role"], airspace.about["aircraft"]) == ("pilot", "paper"),
+            best_reward=task.get("best_reward"),
             algorithm=algorithm,
             n_envs=require_count("algo.n_envs", n_envs, high=1024),
             hyperparameters=_checked(hyperparameters),
@@ -106,6 +110,13 @@ class Plan:
             device=str(settings["device"]),
             about=about | airspace.about,
         )
+
+    def make_env(self) -> gym.Env[Any, Any]:
+        """The env as the learner sees it."""
+        env = self.airspace.make()
+        if self.best_reward is None:
+            return env
+        return AbsorbingEnds(env, self.hyperparameters["gamma"], self.best_reward)
 
 
 def _checked(hyperparameters: dict[str, Any]) -> dict[str, Any]:

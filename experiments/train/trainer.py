@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any, cast
 
 from stable_baselines3.common.vec_env import DummyVecEnv
 from torch.utils.tensorboard import SummaryWriter
@@ -14,6 +15,7 @@ from experiments.train.curves import Figures, Logbook, means, tagged
 from experiments.train.learner import build_model, follow_schedules, reseed
 from experiments.train.plan import Plan
 from experiments.train.validation import merit, validate
+from rnp_envs.envs.base import FlightEnv
 from rnp_envs.envs.control import ControlEnv
 from rnp_envs.envs.rendering import draw_frame
 from rnp_envs.errors import InputError
@@ -29,7 +31,7 @@ class Trainer:
     def __init__(self, plan: Plan, folder: Path) -> None:
         self.plan, self.folder = plan, folder
         self._flights: list[Figures] = []
-        logged_env = lambda: Logbook(plan.airspace.make(), self._flights)  # noqa: E731
+        logged_env = lambda: Logbook(plan.make_env(), self._flights)  # noqa: E731
         self.model = build_model(plan, DummyVecEnv([logged_env] * plan.n_envs))
         self.history = load_checkpoint(folder, self.model)
         ended_here = any(row["steps"] == self.steps for row in self.history.curve)
@@ -37,13 +39,14 @@ class Trainer:
             done = f"{self.steps:,} steps in {self.history.seconds / 60:.2f} minutes"
             raise InputError(f"{folder} has already had {done}; give it a larger budget")
         reseed(self.model, plan.seed)
-        self._env = plan.airspace.make()
-        pilot_settings = {key: plan.about[key] for key in ("observation", "physics_hz")}
+        env = plan.make_env()
+        self._env = cast(FlightEnv, env.unwrapped)
+        pilot_settings = {key: plan.about.get(key) for key in ("observation", "physics_hz")}
         self._validate = partial(
             validate,
-            env=self._env,
+            env=env,
             settings=plan.validation,
-            step_test_env=ControlEnv(**pilot_settings) if plan.is_pilot else None,
+            step_test_env=ControlEnv(**cast(Any, pilot_settings)) if plan.has_step_tests else None,
         )
 
     @property
@@ -106,13 +109,14 @@ class Trainer:
         figures = self._validate(policy)
         self._plot(board, tagged("validation", figures))
         board.add_image("validation/flight", draw_frame(self._env), self.steps, dataformats="HWC")
+        ranked_by = "step tests" if self.plan.has_step_tests else "success"
         is_best = all(merit(figures) > merit(row) for row in history.curve)
         if is_best:
             history.keep_best(self.model, policy)
         headline = {name: value for name, value in figures.items() if "/" not in name}
         history.curve.append({"steps": self.steps, "seconds": history.seconds, **headline})
         cli.console.print(
-            f"step {self.steps:>9,} {history.seconds:5.0f} s  {'step tests' if self.plan.is_pilot else 'success'} "
+            f"step {self.steps:>9,} {history.seconds:5.0f} s  {ranked_by} "
             f"{merit(figures)[0]:4.0%}  return {figures['return']:7.1f}  fuel {figures['fuel_lb']:4.0f} lb"
             + "  best"
             * is_best

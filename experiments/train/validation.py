@@ -1,13 +1,15 @@
 """Score a checkpoint on the validation seeds, with the frozen policy that users will get."""
 
 from statistics import fmean
+from typing import Any
+
+import gymnasium as gym
 
 from experiments.evaluation.pilot_tests import check_manoeuvres
 from experiments.train.curves import Figures, flight_figures, means
 from experiments.train.plan import Validation
 from rnp_envs.assessment.flights import VALIDATION_SEED, fly
 from rnp_envs.assessment.step_tests import STEPS, step_test
-from rnp_envs.envs.base import FlightEnv
 from rnp_envs.envs.control import ControlEnv
 from rnp_envs.pilot.loading import load_pilot
 from rnp_envs.policy import Policy
@@ -15,7 +17,7 @@ from rnp_envs.policy import Policy
 _MANOEUVRE_ALTITUDES_FT = (5000.0, 7000.0)  # either side of the final test's
 
 
-def validate(policy: Policy, env: FlightEnv, settings: Validation, step_test_env: ControlEnv | None) -> Figures:
+def validate(policy: Policy, env: gym.Env[Any, Any], settings: Validation, step_test_env: ControlEnv | None) -> Figures:
     """Mean figures of the env's own episodes, and for a pilot those of its step tests and manoeuvres."""
     seeds = range(VALIDATION_SEED, VALIDATION_SEED + settings.episodes)
     figures = means([flight_figures(*fly(policy, env, seed)) for seed in seeds])

@@ -56,7 +56,7 @@ def test_a_pickle_inside_is_not_run(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
         ({"format_version": None}, "cannot read"),
         ({"biases_0": np.full(3, np.nan)}, "not finite"),
         ({"weights_1": np.ones((2, 5))}, "does not hold"),

@@ -3,8 +3,10 @@ import json
 import zipfile
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
+import yaml
 from sb3_contrib import QRDQN, TQC, CrossQ
 from stable_baselines3 import SAC
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -17,6 +19,7 @@ from experiments.train.validation import merit
 from rnp_envs import load_procedure, save_procedure
 from rnp_envs.assessment.flights import TEST_SEED, VALIDATION_SEED
 from rnp_envs.envs.base import FlightEnv
+from rnp_envs.wrappers import AbsorbingEnds
 from rnp_policies import DiscreteSAC
 
 
@@ -153,3 +156,25 @@ def test_schedules():
     assert [Schedule(1.0, 0.2, hold=0.5).at(spent) for spent in (0, 0.5, 0.75, 1)] == pytest.approx([1, 1, 0.6, 0.2])
     falling = Schedule(1.0, 0.01, until=0.5, geometric=True)
     assert [falling.at(spent) for spent in (0, 0.25, 0.5, 1)] == pytest.approx([1, 0.1, 0.01, 0.01])
+
+
+@pytest.mark.parametrize(
+    ("line", "huber_delta", "best_reward"),
+    [("", 0.3, None), ("reward=R1", 5, 1), ("reward=r2 algo.huber_delta=2", 2, 2), ("reward=r2 algo=qrdqn", None, 2)],
+)
+def test_the_papers_rewards_bring_their_recipe_and_typed_keys_win(train, line, huber_delta, best_reward):
+    train(f"{line} steps=8")
+    stored = yaml.safe_load(Path("run/.hydra/config.yaml").read_text())
+    assert (stored["algo"].get("huber_delta"), stored["task"].get("best_reward")) == (huber_delta, best_reward)
+    assert float(curve()[0]["return"]) < 0  # r1 and r2 themselves are positive
+
+
+@pytest.mark.parametrize(("end_reason", "for_ever"), [("arrived", 0.7), ("left_area", 0.0)])
+def test_absorbing_ends_pay_what_an_endless_episode_would(end_reason, for_ever):
+    class Ending(gym.Env):
+        def step(self, action):
+            return 0, 0.7, True, False, {"end_reason": end_reason, "reward_terms": {"r1": 0.7}}
+
+    _, reward, *_, info = AbsorbingEnds(Ending(), gamma=0.9, best_reward=1).step(0)
+    assert reward == pytest.approx(0.7 - 1 + sum(0.9**step * (for_ever - 1) for step in range(1, 500)))
+    assert sum(info["reward_terms"].values()) == pytest.approx(reward)
