@@ -22,6 +22,7 @@ wind: null            # none, light, moderate, severe, mil_light, mil_moderate, 
                       # {speed_kt:20,from_deg:270}; by default light with a runway and none without, or the run's own
 steady_wind_kt: null  # aloft, from another direction in each flight; by default 15 with a runway and 0 without
 weight_lb: null       # by default light, middle and heavy in turn with a runway, and the env's own without
+baselines: true       # also fly the classical planners, and find the least fuel
 whole_envelope: false # start a pilot's step tests anywhere in its envelope
 
 seed: 0               # which of the test seeds comes first

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from rnp_envs.files import replacing
 from rnp_envs.text import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -12,7 +13,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows(map(_cell, row) for row in rows)

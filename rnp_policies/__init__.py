@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from rnp_policies.evaluation.entry import evaluate
 from rnp_policies.loading import load
 
 if TYPE_CHECKING:
     from rnp_policies.discrete_sac import DiscreteSAC
 
-__all__ = ["DiscreteSAC", "load"]
+__all__ = ["DiscreteSAC", "evaluate", "load"]
 
 
 def __getattr__(name: str) -> Any:

@@ -11,10 +11,10 @@ from matplotlib.patches import Rectangle
 from experiments.autoland.monte_carlo import TRACKS, Landing
 from experiments.autoland.paper_tests import MAX_GAP_M, Couplers, Rows
 from experiments.autoland.settings import Settings
-from experiments.report.page import Banner, Block, Picture, Section, Table, new_figure, print_blocks, write_page
-from experiments.report.plots import FAULTY, finish
+from rnp_envs.charts import FLOWN, LIMIT
 from rnp_envs.envs.landing_rules import SAFE_LANDING, Final
-from rnp_envs.envs.rendering import FLOWN, LIMIT
+from rnp_envs.report.page import Banner, Block, Picture, Section, Table, new_figure, print_blocks, write_page
+from rnp_envs.report.plots import FAULTY, finish
 from rnp_envs.spreadsheet import write_table
 from rnp_policies.autoland.laws import STEP_S
 from rnp_policies.autoland.plant import Plant

@@ -10,10 +10,11 @@ from experiments.autoland import monte_carlo, paper_tests, report
 from experiments.autoland.monte_carlo import Case, Landing
 from experiments.autoland.paper_tests import Rows
 from experiments.autoland.settings import Settings
-from experiments.evaluation.statistics import mean
-from experiments.report.exports import write_json
-from rnp_envs.assessment.flights import TEST_SEED, Item, Result, on_all_cores
+from rnp_envs.assessment.cores import Item, Result, on_all_cores
+from rnp_envs.assessment.flights import TEST_SEED
+from rnp_envs.assessment.statistics import mean
 from rnp_envs.policy import POLICY_FILE
+from rnp_envs.report.exports import write_json
 from rnp_envs.spreadsheet import write_table
 from rnp_policies.autoland import Autoland
 from rnp_policies.autoland.couplers import Coupler

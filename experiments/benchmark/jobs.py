@@ -16,12 +16,13 @@ from experiments.benchmark.meters import median_seconds, timed
 from experiments.benchmark.settings import Settings
 from experiments.benchmark.tables import Table, figure, judged
 from experiments.cli import CONF
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.crew import load_crew
-from experiments.evaluation.pilot_tests import examine_pilot
-from experiments.evaluation.study import Study, study_procedure
 from rnp_envs import load_procedure
+from rnp_envs.assessment.conditions import Conditions
 from rnp_envs.assessment.flights import TEST_SEED
+from rnp_envs.assessment.pilot_tests import examine_pilot
+from rnp_envs.assessment.study import Study, study_procedure
+from rnp_envs.report.results import ApproachAssessment
+from rnp_policies.evaluation.controllers import load_controller
 
 _FIRST_STEP = (
     "import gymnasium, rnp_envs; env = gymnasium.make('RNP/{}-v0'); env.reset(); env.step(env.action_space.sample())"
@@ -30,8 +31,10 @@ _FIRST_STEP = (
 
 def study(flights: int, jobs: int = 1, route: int | str = 1, keep_tracks: bool = True) -> Study:
     """The classical planner's flights over the bundled pilot, in moderate turbulence."""
-    crew, conditions = load_crew("continuous-descent"), Conditions(flights, "moderate")
-    return study_procedure(load_procedure(route), crew, conditions, baselines=(), keep_tracks=keep_tracks, jobs=jobs)
+    controller, conditions = load_controller("continuous-descent"), Conditions(flights, "moderate")
+    return study_procedure(
+        load_procedure(route), controller, conditions, baselines=(), keep_tracks=keep_tracks, jobs=jobs
+    )
 
 
 def evaluation(settings: Settings) -> Table:
@@ -86,13 +89,11 @@ def autoland(settings: Settings) -> Table:
 
 def reports(settings: Settings) -> Table:
     """The page with its plots, and the exports. The large one repeats the small one's flights."""
-    from experiments.report.approach import report_study
-
     table, few = [], study(settings.scaled(20))
     for flown in (few, replace(few, outcomes=[*few.outcomes] * 10)):
         with TemporaryDirectory() as scratch:
             measure, page = f"The report of {len(flown.outcomes)} flights", Path(scratch, "report.html")
-            table.append(figure(measure, timed(partial(report_study, flown, page.parent))[0], "CPU s"))
+            table.append(figure(measure, timed(partial(ApproachAssessment(flown).save, page.parent))[0], "CPU s"))
             table.append(figure(measure, page.stat().st_size / 1e6, "MB"))
     return table
 

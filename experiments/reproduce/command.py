@@ -9,8 +9,8 @@ from typing import Any, cast
 from omegaconf import DictConfig, OmegaConf
 
 from experiments import cli
-from experiments.evaluation.crew import CONTROL
 from experiments.reproduce.bench import Bench, Settings
+from rnp_envs.assessment.controller import CONTROL
 from rnp_envs.errors import InputError, require_number
 
 FLOWN = ("pilot", "routes", "flight", "cifp", "cycle")

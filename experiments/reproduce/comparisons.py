@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.crew import load_crew
-from experiments.evaluation.outcomes import Outcome
-from experiments.evaluation.statistics import fuel_ratio
 from experiments.reproduce import plots, runs
 from experiments.reproduce.bench import Bench, Figures
 from experiments.reproduce.pilots import success_by_interval
-from experiments.reproduce.routes import PAPER_WINDS, first_flight, fly_crew, summary
+from experiments.reproduce.routes import PAPER_WINDS, first_flight, fly_controller, summary
 from rnp_envs import Procedure, load_procedure
+from rnp_envs.assessment.conditions import Conditions
+from rnp_envs.assessment.outcomes import Outcome
+from rnp_envs.assessment.statistics import fuel_ratio
 from rnp_envs.assessment.step_tests import STEPS
+from rnp_policies.evaluation.controllers import load_controller, own_route
 
 _OWN_CHANNELS = {task: [channel] for task, channel in zip(("heading", "altitude", "velocity"), STEPS, strict=True)}
 _LABELS = {"multitask": "{task}", "hierarchy": "{task}, route {route}"}
@@ -35,7 +35,7 @@ def measure(bench: Bench, name: str) -> Figures:
     plots.save(plots.learning_curves(rows, across), bench.results / f"{name.replace('_', '-')}.png")
     if name == "multitask":
         pilots = {
-            row["name"]: (load_crew(folder), _OWN_CHANNELS.get(row["task"], list(STEPS)))
+            row["name"]: (load_controller(folder), _OWN_CHANNELS.get(row["task"], list(STEPS)))
             for row, folder in zip(rows, folders, strict=True)
         }
         figures["intervals"] = success_by_interval(bench, pilots)
@@ -44,7 +44,7 @@ def measure(bench: Bench, name: str) -> Figures:
 
 
 def _fuel_pairs(bench: Bench, folders: list[Path], rows: list[Figures]) -> list[Figures]:
-    procedures = [load_procedure(str(load_crew(folder).own_route())) for folder in folders]
+    procedures = [load_procedure(str(own_route(load_controller(folder)))) for folder in folders]
     starts, episodes = range(0, len(rows), 2), bench.settings["episodes"]
     cases = [
         (procedures[start], *folders[start : start + 2], Conditions(episodes, wind))
@@ -55,7 +55,7 @@ def _fuel_pairs(bench: Bench, folders: list[Path], rows: list[Figures]) -> list[
     paths: dict[str, dict[str, Outcome]] = {}
     for row, folder, procedure in zip(rows, folders, procedures, strict=True):
         row["name"] = f"shaped, fuel_weight={row['fuel_weight']:g}" if row["reward"] == "shaped" else row["reward"]
-        paths.setdefault(row["route"], {})[row["name"]] = first_flight(procedure, load_crew(folder), "none")
+        paths.setdefault(row["route"], {})[row["name"]] = first_flight(procedure, load_controller(folder), "none")
     plots.save(plots.route_flights(list(paths.values()), plan=True), bench.results / "fuel-reward.png")
     return [
         {
@@ -69,7 +69,7 @@ def _fuel_pairs(bench: Bench, folders: list[Path], rows: list[Figures]) -> list[
 
 def _without_and_with(procedure: Procedure, plain_run: Path, thrifty_run: Path, conditions: Conditions) -> Figures:
     """Fuel is compared only if both sides were compliant on at least half of the seeds."""
-    plain, thrifty = (fly_crew(procedure, load_crew(run), conditions) for run in (plain_run, thrifty_run))
+    plain, thrifty = (fly_controller(procedure, load_controller(run), conditions) for run in (plain_run, thrifty_run))
     both = sum(one.compliant and other.compliant for one, other in zip(plain, thrifty, strict=True))
     ratio = fuel_ratio(thrifty, plain) if 2 * both >= len(plain) else None
     return {"without": summary(plain), "with": summary(thrifty), "fuel_ratio": ratio}

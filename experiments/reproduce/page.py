@@ -8,12 +8,12 @@ from pathlib import Path
 
 import jinja2
 
-from experiments.evaluation.outcomes import ALL_RULES
-from experiments.report.page import number
 from experiments.reproduce.bench import Bench, Figures
 from experiments.reproduce.plots import CHANNELS
+from rnp_envs.assessment.outcomes import ALL_RULES
 from rnp_envs.errors import InputError
 from rnp_envs.files import replacing
+from rnp_envs.report.page import number
 from rnp_envs.text import printable
 
 _CPU_INFO = Path("/proc/cpuinfo")

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from experiments.evaluation.crew import CONTROL, Crew, load_crew
-from experiments.evaluation.pilot_tests import examine_pilot
 from experiments.reproduce import plots
 from experiments.reproduce.bench import Bench, Figures
+from rnp_envs.assessment.controller import CONTROL, Controller
 from rnp_envs.assessment.flights import TEST_SEED
+from rnp_envs.assessment.pilot_tests import examine_pilot
 from rnp_envs.assessment.step_tests import STEPS, step_test, summarise
 from rnp_envs.envs.control import TOLERANCES, ControlEnv
 from rnp_envs.flight.record import Flight
 from rnp_envs.pilot.envelope import PILOT_HZ
 from rnp_policies.classical.pid_pilot import PAPER_GAINS, PidPilot
+from rnp_policies.evaluation.controllers import load_controller
 
 _PAPER_START = {"heading_deg": 100.0, "altitude_ft": 5000.0, "airspeed_fps": 450.0}  # Table 3
 _COUPLING_INTERVAL_S, _COUPLING_LEVELS = 80.0, (0, 1, 0, -1)
@@ -21,18 +22,21 @@ _FARTHEST_LEVEL = 2  # steps from the start; a third step of speed would leave t
 
 
 def measure(bench: Bench) -> Figures:
-    crews = {
+    controllers = {
         "Learned pilot": bench.pilot(),
-        "Tuned PID": load_crew("pid"),
-        "Table 5 PID": Crew("Table 5", PidPilot(PAPER_GAINS), CONTROL),
+        "Tuned PID": load_controller("pid"),
+        "Table 5 PID": Controller("Table 5", PidPilot(PAPER_GAINS), CONTROL),
     }
-    rivals, count = dict(list(crews.items())[:2]), bench.settings["step_tests"]
-    keys = [(name, whole) for whole in (False, True) for name in (rivals if whole else crews)]
-    examined = bench.spread(_examine, [(crews[name], count, whole) for name, whole in keys], "Step tests")
-    intervals = success_by_interval(bench, {name: (crew, list(STEPS)) for name, crew in rivals.items()})
+    rivals, count = dict(list(controllers.items())[:2]), bench.settings["step_tests"]
+    keys = [(name, whole) for whole in (False, True) for name in (rivals if whole else controllers)]
+    examined = bench.spread(_examine, [(controllers[name], count, whole) for name, whole in keys], "Step tests")
+    intervals = success_by_interval(bench, {name: (controller, list(STEPS)) for name, controller in rivals.items()})
     responses = {
-        name: [step_test(crew.policy, ControlEnv(**crew.env_kwargs), channel, TEST_SEED).flight for channel in STEPS]
-        for name, crew in crews.items()
+        name: [
+            step_test(controller.policy, ControlEnv(**controller.env_kwargs), channel, TEST_SEED).flight
+            for channel in STEPS
+        ]
+        for name, controller in controllers.items()
     }
     coupling = {
         channel: fly_levels(bench.pilot(), channel, _COUPLING_INTERVAL_S, _COUPLING_LEVELS) for channel in STEPS
@@ -50,10 +54,15 @@ def measure(bench: Bench) -> Figures:
     }
 
 
-def success_by_interval(bench: Bench, pilots: Mapping[str, tuple[Crew, Sequence[str]]]) -> Figures:
+def success_by_interval(bench: Bench, pilots: Mapping[str, tuple[Controller, Sequence[str]]]) -> Figures:
     """For each pilot and each of its channels, the share of tasks met at each interval."""
     intervals_s, count = bench.settings["intervals_s"], bench.settings["step_tests"]
-    cases = [(crew, channel, each, count) for crew, own in pilots.values() for channel in own for each in intervals_s]
+    cases = [
+        (controller, channel, each, count)
+        for controller, own in pilots.values()
+        for channel in own
+        for each in intervals_s
+    ]
     shares = iter(bench.spread(share_met, cases, "Task intervals"))
     rates = {
         name: {channel: [next(shares) for _ in intervals_s] for channel in own} for name, (_, own) in pilots.items()
@@ -61,32 +70,32 @@ def success_by_interval(bench: Bench, pilots: Mapping[str, tuple[Crew, Sequence[
     return {"intervals_s": intervals_s, "tasks": count, "rates": rates}
 
 
-def share_met(crew: Crew, channel: str, interval_s: float, count: int) -> float:
+def share_met(controller: Controller, channel: str, interval_s: float, count: int) -> float:
     """A task is met if all three errors are within their tolerances as the next one is set."""
     rng, levels = np.random.default_rng(TEST_SEED), [0]
     for _ in range(count):
         levels.append(rng.choice([each for each in (levels[-1] - 1, levels[-1] + 1) if abs(each) <= _FARTHEST_LEVEL]))
-    flight, steps = fly_levels(crew, channel, interval_s, levels[1:]), round(interval_s * PILOT_HZ)
+    flight, steps = fly_levels(controller, channel, interval_s, levels[1:]), round(interval_s * PILOT_HZ)
     within = [np.abs(flight[f"error_{name}"][steps::steps]) <= limit for name, limit in TOLERANCES.items()]
     return int(np.all(within, axis=0).sum()) / count
 
 
-def fly_levels(crew: Crew, channel: str, interval_s: float, levels: Iterable[int]) -> Flight:
+def fly_levels(controller: Controller, channel: str, interval_s: float, levels: Iterable[int]) -> Flight:
     """From the paper's start, hold one target at each level in turn. A level is a number of steps from the start."""
-    env, memory = ControlEnv(**crew.env_kwargs, episode_s=1e9), None
+    env, memory = ControlEnv(**controller.env_kwargs, episode_s=1e9), None
     env.reset(seed=TEST_SEED, options=dict(_PAPER_START))
     for level in levels:
         observation = env.set_target(**{channel: _PAPER_START[channel] + level * STEPS[channel]})
         for _ in range(round(interval_s * PILOT_HZ)):
-            action, memory = crew.policy.predict(observation, memory, deterministic=True)
+            action, memory = controller.policy.predict(observation, memory, deterministic=True)
             observation, _, terminated, _, _ = env.step(action)
             if terminated:
                 return env.flight()
     return env.flight()
 
 
-def _examine(crew: Crew, count: int, whole_envelope: bool) -> Figures:
-    results = examine_pilot(crew.policy, count, whole_envelope, jobs=1)
+def _examine(controller: Controller, count: int, whole_envelope: bool) -> Figures:
+    results = examine_pilot(controller.policy, count, whole_envelope, jobs=1)
     return {
         "channels": summarise(results.tests),
         "lost": sum(test.flight.end_reason is not None for test in results.tests),

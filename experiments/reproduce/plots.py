@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from experiments.evaluation.outcomes import Outcome
 from experiments.reproduce.bench import Figures
+from rnp_envs import charts
+from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.step_tests import STEP_AT_S, STEPS
-from rnp_envs.envs import rendering
+from rnp_envs.charts import FLOWN, INK, PRIMARY_AREA, plan_nm, to_go_nm
 from rnp_envs.envs.control import TOLERANCES
-from rnp_envs.envs.rendering import FLOWN, INK, PRIMARY_AREA, plan_nm, to_go_nm
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.guidance import path as paths
@@ -85,10 +85,10 @@ def route_flights(routes: Sequence[Mapping[str, Outcome]], plan: bool = False) -
     for (lateral, profile, speed), flights in zip(rows, routes, strict=True):
         procedure = next(iter(flights.values())).procedure
         path, limits = paths.Path(procedure), procedure.limits
-        (rendering.draw_plan if plan else rendering.draw_distance_axis)(lateral, procedure, path)
-        rendering.draw_profile(profile, procedure, path)
-        rendering.draw_distance_axis(speed, procedure, path)
-        rendering.draw_limits(speed, limits.min_airspeed_fps, limits.max_airspeed_fps)
+        (charts.draw_plan if plan else charts.draw_distance_axis)(lateral, procedure, path)
+        charts.draw_profile(profile, procedure, path)
+        charts.draw_distance_axis(speed, procedure, path)
+        charts.draw_limits(speed, limits.min_airspeed_fps, limits.max_airspeed_fps)
         for (name, outcome), colour in zip(flights.items(), cycle(_COLOURS)):
             track, style = _track(outcome), {"color": colour, "lw": 1.2}
             at_nm = to_go_nm(path, track["along_m"])
@@ -124,8 +124,8 @@ def portrait(flight: Outcome, rivals: Mapping[str, Outcome]) -> Figure:
     panels = figure.subplot_mosaic("ab\nac\nad", width_ratios=(1, 1.15), height_ratios=(1.9, 1, 1.2))
     plan, profile, speed, fuel = panels.values()
     strips = {"altitude_ft": profile, "calibrated_kt": speed, "fuel_used_lb": fuel}
-    rendering.draw_plan(plan, procedure, path)
-    rendering.draw_profile(profile, procedure, path)
+    charts.draw_plan(plan, procedure, path)
+    charts.draw_profile(profile, procedure, path)
     at_nm = to_go_nm(path, track["along_m"])
     profile.fill_between(at_nm, procedure.terrain_ft, track["altitude_ft"], fc=FLOWN, alpha=0.07)
 

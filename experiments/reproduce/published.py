@@ -8,18 +8,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.crew import Crew
-from experiments.evaluation.outcomes import Outcome
-from experiments.evaluation.statistics import fuel_ratio, wilson_interval
-from experiments.evaluation.study import BASELINES, Study, study_procedure
-from experiments.evaluation.verdict import judge
 from experiments.reproduce.bench import Bench, Figures, Settings
-from experiments.reproduce.routes import fly_crew, summary
+from experiments.reproduce.routes import fly_controller, summary
 from rnp_envs import InputError, Procedure, load_procedure
+from rnp_envs.assessment.conditions import Conditions
+from rnp_envs.assessment.controller import Controller
 from rnp_envs.assessment.flights import TEST_SEED
+from rnp_envs.assessment.outcomes import Outcome
+from rnp_envs.assessment.statistics import fuel_ratio, wilson_interval
+from rnp_envs.assessment.study import Study, study_procedure
+from rnp_envs.assessment.verdict import judge
 from rnp_envs.procedures.arinc424 import list_approaches
 from rnp_envs.procedures.checks import check_procedure
+from rnp_policies.evaluation.controllers import BASELINES
 
 MOST_TRANSITIONS = 1000
 
@@ -136,13 +137,15 @@ def _conditions(flyable: list[Transition], closer: set[str], usual: int, closer_
         first_seed += episodes
 
 
-def _fly(procedure: Procedure, planner: Crew, rivals: dict[str, Crew], conditions: Conditions, paired: int) -> _Flown:
+def _fly(
+    procedure: Procedure, planner: Controller, rivals: dict[str, Controller], conditions: Conditions, paired: int
+) -> _Flown:
     study = study_procedure(procedure, planner, conditions, baselines=(), keep_tracks=False, jobs=1)
     options = conditions.reset_options(procedure)
     sample = study.outcomes[:: max(len(options) // paired, 1)][:paired]  # winds from round the compass
     pairs = {
         name: [
-            (own, fly_crew(procedure, rival, Conditions(1, first_seed=own.seed, **options[own.seed]))[0])
+            (own, fly_controller(procedure, rival, Conditions(1, first_seed=own.seed, **options[own.seed]))[0])
             for own in sample
         ]
         for name, rival in rivals.items()

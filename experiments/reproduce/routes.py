@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from itertools import product
 
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.crew import Crew
-from experiments.evaluation.outcomes import Outcome
-from experiments.evaluation.statistics import fuel_ratio, summarise_flights
-from experiments.evaluation.study import BASELINES, study_procedure
 from experiments.reproduce import plots
 from experiments.reproduce.bench import Bench, Figures
 from rnp_envs import Procedure, load_procedure
+from rnp_envs.assessment.conditions import Conditions
+from rnp_envs.assessment.controller import Controller
+from rnp_envs.assessment.outcomes import Outcome
+from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights
+from rnp_envs.assessment.study import study_procedure
 from rnp_policies.classical.fuel_bound import fuel_bound
+from rnp_policies.evaluation.controllers import BASELINES
 
 ROUTES = ("1", "2")
 PAPER_WINDS = ("none", "light", "moderate", "severe")
@@ -24,8 +25,10 @@ _KEPT = (
 )
 
 
-def fly_crew(procedure: Procedure, crew: Crew, conditions: Conditions, tracks: bool = False) -> Sequence[Outcome]:
-    return study_procedure(procedure, crew, conditions, baselines=(), keep_tracks=tracks, jobs=1).outcomes
+def fly_controller(
+    procedure: Procedure, controller: Controller, conditions: Conditions, tracks: bool = False
+) -> Sequence[Outcome]:
+    return study_procedure(procedure, controller, conditions, baselines=(), keep_tracks=tracks, jobs=1).outcomes
 
 
 def summary(outcomes: Sequence[Outcome]) -> Figures:
@@ -33,9 +36,9 @@ def summary(outcomes: Sequence[Outcome]) -> Figures:
     return {key: figures[key] for key in _KEPT}
 
 
-def first_flight(procedure: Procedure, crew: Crew, wind: str | None) -> Outcome:
+def first_flight(procedure: Procedure, controller: Controller, wind: str | None) -> Outcome:
     """On the first test seed, with its track."""
-    return fly_crew(procedure, crew, Conditions(1, wind), tracks=True)[0]
+    return fly_controller(procedure, controller, Conditions(1, wind), tracks=True)[0]
 
 
 def measure(bench: Bench) -> Figures:
@@ -68,9 +71,11 @@ def portray_flight(bench: Bench) -> Figures:
     }
 
 
-def _against_rivals(procedure: Procedure, planner: Crew, rivals: dict[str, Crew], conditions: Conditions) -> Figures:
-    own = fly_crew(procedure, planner, conditions)
-    flown = {name: fly_crew(procedure, rival, conditions) for name, rival in rivals.items()}
+def _against_rivals(
+    procedure: Procedure, planner: Controller, rivals: dict[str, Controller], conditions: Conditions
+) -> Figures:
+    own = fly_controller(procedure, planner, conditions)
+    flown = {name: fly_controller(procedure, rival, conditions) for name, rival in rivals.items()}
     return summary(own) | {
         "baselines": {name: summary(other) | {"fuel_ratio": fuel_ratio(own, other)} for name, other in flown.items()}
     }

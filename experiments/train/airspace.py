@@ -15,10 +15,9 @@ from rnp_envs.envs.base import FlightEnv
 from rnp_envs.files import replacing
 from rnp_envs.policy import Policy, role_in
 from rnp_envs.procedures.loading import bundled_routes
+from rnp_policies.evaluation.controllers import PILOT_FILE, ROUTE_FILE
 from rnp_policies.loading import BUNDLED
 
-PILOT_FILE = "pilot.npz"
-ROUTE_FILE = "route.yaml"
 AIRCRAFT_FILE = "aircraft.yaml"
 
 # Set at the top of the settings, not under `env`.

@@ -33,7 +33,7 @@ def train(config: DictConfig, folder: Path) -> cli.Row:
     plan = Plan.read(settings, folder if resuming else None)
 
     # Imported only now: torch and Matplotlib take seconds.
-    from experiments.evaluation.assess import assess_policy
+    from experiments.train.final_test import assess_policy
     from experiments.train.trainer import Trainer
 
     with _sole_use(folder):

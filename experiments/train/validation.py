@@ -5,10 +5,10 @@ from typing import Any
 
 import gymnasium as gym
 
-from experiments.evaluation.pilot_tests import check_manoeuvres
 from experiments.train.curves import Figures, flight_figures, means
 from experiments.train.plan import Validation
 from rnp_envs.assessment.flights import VALIDATION_SEED, fly
+from rnp_envs.assessment.pilot_tests import check_manoeuvres
 from rnp_envs.assessment.step_tests import STEPS, step_test
 from rnp_envs.envs.control import ControlEnv
 from rnp_envs.pilot.loading import load_pilot

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rnp_envs.assessment.flights import Episode
 from rnp_envs.envs.control import TOLERANCES, ControlEnv
 from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB
 from rnp_envs.flight.record import Flight
@@ -40,15 +41,14 @@ def step_test(pilot: Policy, env: ControlEnv, channel: str, seed: int, whole_env
     rng = np.random.default_rng(seed)
     start = _envelope_start(rng) if whole_envelope else _standard_start(rng)
     target = start[channel] + STEPS[channel] * rng.choice((-1, 1))
-    observation, _ = env.reset(seed=seed, options={**start, "wind": "none"})
-    memory, step_at = None, round(STEP_AT_S * envelope.PILOT_HZ)
+    episode = Episode(pilot, env, seed, {**start, "wind": "none"})
+    step_at = round(STEP_AT_S * envelope.PILOT_HZ)
     env.set_target()
     for index in range(step_at + round(WATCH_S * envelope.PILOT_HZ)):
         if index == step_at:
-            observation = env.set_target(**{channel: target})
-        action, memory = pilot.predict(observation, memory, deterministic=True)
-        observation, _, terminated, _, _ = env.step(action)
-        if terminated:
+            episode.observation = env.set_target(**{channel: target})
+        episode.step()
+        if episode.terminated:
             return StepTest(channel, False, WATCH_S, {}, env.flight())
 
     flight = env.flight()

@@ -114,7 +114,7 @@ def test_an_attempt_ends_where_it_first_passes():
 
 
 def test_a_peer_races_a_finished_run_and_is_stopped(benchmark, tmp_path, monkeypatch):
-    monkeypatch.setattr("experiments.evaluation.assess.assess_policy", lambda *_: {})
+    monkeypatch.setattr("experiments.train.final_test.assess_policy", lambda *_: {})
     brief = "task=multitask steps=64 algo.n_envs=2 validation.episodes=1 validation.step_tests=1 hydra.run.dir=pilot"
     train(brief.split())
     (tmp_path / "pilot/validation.csv").write_text("seconds,step_test_rate\n1,0.5\n2,1\n3,1\n")

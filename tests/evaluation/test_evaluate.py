@@ -9,11 +9,12 @@ import pytest
 
 import rnp_policies
 from experiments.evaluate.command import main
-from experiments.evaluation.assess import assess_policy
-from experiments.evaluation.crew import default_planner, load_crew
+from experiments.train.final_test import assess_policy
 from rnp_envs import load_procedure, save_procedure
 from rnp_envs.policy import FrozenPolicy
 from rnp_policies.classical.pid_pilot import PidPilot
+from rnp_policies.evaluation.controllers import load_controller, own_route
+from rnp_policies.evaluation.entry import default_planner
 
 CLASSICAL = "policy=continuous-descent"
 
@@ -84,14 +85,14 @@ def test_a_run_brings_its_route_wind_and_pilot_and_none_of_its_code_runs():
 
 def test_the_pilot_can_be_swapped():
     run = planner_run(pilot="pid", route="/etc/elsewhere.yaml")
-    assert isinstance(load_crew(run).env_kwargs["pilot"], PidPilot)
-    assert isinstance(load_crew(run, "pilot").env_kwargs["pilot"], FrozenPolicy)
-    assert load_crew(run).own_route() is None
+    assert isinstance(load_controller(run).env_kwargs["pilot"], PidPilot)
+    assert isinstance(load_controller(run, "pilot").env_kwargs["pilot"], FrozenPolicy)
+    assert own_route(load_controller(run)) is None
 
 
 def test_each_route_has_its_bundled_planner():
-    routes = (None, 1, "2", "kchs-h33z")
-    assert list(map(default_planner, routes)) == ["planner-route1", "planner-route1", "planner-route2", "planner"]
+    routes = map(load_procedure, (1, "2", "kchs-h33z"))
+    assert list(map(default_planner, routes)) == ["planner-route1", "planner-route2", "planner"]
 
 
 def test_a_pilot_gets_its_step_tests():
@@ -111,6 +112,8 @@ def test_a_flat_run_is_flown_beside_the_classical_planners():
     ("overrides", "message"),
     [
         (["policy=nobody"], "unknown policy 'nobody'"),
+        (["policy=run/model.zip"], "can run code; give its run's folder"),
+        (["policy="], "policy"),
         (["policy=autoland"], "neither a planner nor a pilot"),
         (["policy=odd.npz"], "does not fit RNP/Approach-v0: it takes"),
         (["policy=run"], "pilot that this policy was trained with is missing"),

@@ -9,11 +9,13 @@ import pytest
 from scipy.stats import binomtest
 
 import rnp_policies
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.outcomes import Sortie, fly_sortie
-from experiments.evaluation.statistics import fuel_ratio, summarise_flights, wilson_interval
 from rnp_envs import InputError, Wind, load_procedure
-from rnp_envs.assessment.flights import TEST_SEED, fly, on_all_cores
+from rnp_envs.assessment.conditions import Conditions
+from rnp_envs.assessment.controller import Controller
+from rnp_envs.assessment.cores import on_all_cores
+from rnp_envs.assessment.flights import TEST_SEED, fly
+from rnp_envs.assessment.outcomes import Trial, fly_trial
+from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights, wilson_interval
 from rnp_envs.assessment.touchdown import fly_to_touchdown
 from rnp_envs.procedures.procedure import WGS84
 
@@ -22,17 +24,20 @@ PLANNER = rnp_policies.load("continuous-descent")
 IN_A_POOL = """
 import os, sys
 import rnp_policies
-from rnp_envs.assessment import flights
-from experiments.evaluation.outcomes import Sortie, fly_sortie
+from rnp_envs import load_procedure
+from rnp_envs.assessment import cores
+from rnp_envs.assessment.controller import Controller
+from rnp_envs.assessment.outcomes import Trial, fly_trial
 
-def work(sortie):
-    outcome = fly_sortie(sortie)
+def work(trial):
+    outcome = fly_trial(trial)
     heavy = {"torch", "matplotlib", "hydra"} & set(sys.modules)
     return (outcome.fuel_lb, outcome.worst, outcome.track["lat_deg"].tobytes()), os.getpid(), heavy
 
-flights._WORTH_A_POOL_S = 0
-sorties = [Sortie(rnp_policies.load("level"), "RNP/Approach-v0", {"wind": "severe"}, seed) for seed in range(4)]
-(alone, one, _), (pooled, many, heavy) = (zip(*flights.on_all_cores(work, sorties, jobs)) for jobs in (1, 2))
+cores._WORTH_A_POOL_S = 0
+level = Controller("level", rnp_policies.load("level"))
+trials = [Trial(level, load_procedure(1), seed, {"wind": "severe"}) for seed in range(4)]
+(alone, one, _), (pooled, many, heavy) = (zip(*cores.on_all_cores(work, trials, jobs)) for jobs in (1, 2))
 assert alone == pooled and len({fuel for fuel, *_ in alone}) == 4
 assert set(one) == {os.getpid()} and set(many) - set(one) and not any(heavy)
 """
@@ -61,7 +66,7 @@ def test_the_interval_is_scipys(successes, trials):
 
 
 def test_fuel_is_compared_only_where_both_flights_were_compliant():
-    outcome = fly_sortie(Sortie(PLANNER, "RNP/Approach-v0", {}, 0))
+    outcome = fly_trial(Trial(Controller("classical", PLANNER), load_procedure(1), 0))
     own, other = (
         [replace(outcome, fuel_lb=fuel_lb, compliant=compliant) for fuel_lb, compliant in flights]
         for flights in ([(100, True), (5, False), (300, True)], [(200, True), (900, True), (7, False)])
@@ -86,6 +91,7 @@ def test_what_the_user_says_of_the_wind_holds():
 
     assert Conditions().reset_options(load_procedure(1)) == {TEST_SEED + n: {"wind": "none"} for n in range(50)}
     assert first_wind("kchs-h33z", wind="severe").turbulence_kt == 45
+    assert first_wind("kchs-h33z", wind="none") == "none"
     assert first_wind("kchs-h33z", steady_wind_kt=0).speed_kt == 0
     assert first_wind("kchs-h33z", wind=Wind(speed_kt=20, from_deg=90)) == Wind(speed_kt=20, from_deg=90)
     with pytest.raises(InputError, match="steady_wind_kt"):

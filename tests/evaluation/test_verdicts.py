@@ -3,16 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.crew import load_crew
-from experiments.evaluation.study import study_procedure, summarise_procedure
-from experiments.evaluation.verdict import judge
-from experiments.report.approach import report_study
+import rnp_policies
 from rnp_envs import load_procedure
+from rnp_envs.assessment.conditions import Conditions
+from rnp_envs.assessment.study import study_procedure
+from rnp_envs.assessment.verdict import judge
 from rnp_envs.procedures.obstacle_file import read_obstacles
 from rnp_envs.procedures.procedure import WGS84, Arc, Entry, Fix, Leg, Procedure
+from rnp_envs.report.results import ApproachAssessment
+from rnp_policies.evaluation.controllers import baselines_for, load_controller, references
 
-CLASSICAL = load_crew("continuous-descent")
+CLASSICAL = load_controller("continuous-descent")
 KCHS = load_procedure("kchs-h33z")
 
 
@@ -24,8 +25,9 @@ class Always:
         return self.action, None
 
 
-def study(procedure, crew=CLASSICAL, **options):
-    return study_procedure(procedure, crew, Conditions(1), **options)
+def study(procedure, controller=CLASSICAL, **options):
+    options = {"baselines": baselines_for(controller), "references": references(), **options}
+    return study_procedure(procedure, controller, Conditions(1), **options)
 
 
 def tight_arc():
@@ -92,20 +94,22 @@ def test_a_bad_planner_is_the_controllers_fault():
 
 
 def test_a_bad_pilot_is_not_blamed_on_the_procedure():
-    crew = replace(CLASSICAL, env_kwargs={"pilot": Always([1.0, 1.0, 0.0, 0.0])}, pilot_name="diver")
-    verdict = judge(study(load_procedure(1), crew))
+    controller = replace(CLASSICAL, env_kwargs={"pilot": Always([1.0, 1.0, 0.0, 0.0])}, pilot_name="diver")
+    verdict = judge(study(load_procedure(1), controller))
     assert verdict.kind == "controller_fault"
     assert "the pilot is at fault" in verdict.causes[-1]
 
 
 def test_a_procedure_that_cannot_start_still_gets_its_report(tmp_path):
-    metrics = report_study(study(replace(KCHS, entry=Entry(airspeed_fps=120))), tmp_path)
+    assessment = ApproachAssessment(study(replace(KCHS, entry=Entry(airspeed_fps=120))))
+    assessment.save(tmp_path)
+    metrics = assessment.metrics
     assert (metrics["episodes"], metrics["unstarted"], metrics["verdict"]["kind"]) == (0, 1, "procedure_fault")
     page = (tmp_path / "report.html").read_text()
     assert "does not trim" in page and "Checks without flying" in page
 
 
 def test_the_plain_summary_flies_to_touchdown():
-    summary = summarise_procedure(KCHS, "continuous-descent", 2, wind="none")
+    summary = rnp_policies.evaluate("continuous-descent", route=KCHS, episodes=2, wind="none", baselines=False).metrics
     assert (summary["episodes"], summary["successes"], summary["safe_landings"]) == (2, 2, 2)
     assert summary["end_altitude_ft_mean"] == pytest.approx(KCHS.runway.elevation_ft + 9, abs=4)

@@ -13,13 +13,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.crew import load_crew
-from experiments.evaluation.study import study_procedure
-from experiments.report import tables
-from experiments.report.approach import report_study
-from experiments.report.page import new_figure, picture
 from rnp_envs import load_procedure
+from rnp_envs.assessment.conditions import Conditions
+from rnp_envs.assessment.study import study_procedure
+from rnp_envs.report import tables
+from rnp_envs.report.page import new_figure, picture
+from rnp_envs.report.results import ApproachAssessment
+from rnp_policies.evaluation.controllers import load_controller
 
 TITLE = "=1+1 <script>alert(1)</script> [/bold]"
 NAMES = ("<script>", "=1+1", r"$\frac$", "A,Color=Red\\", "RW\n33\x1b")
@@ -47,14 +47,17 @@ def study():
     first, *fixes = (replace(fix, name=name) for fix, name in zip(procedure.fixes, NAMES, strict=True))
     legs = tuple(replace(leg, fix=fix) for leg, fix in zip(procedure.legs, fixes, strict=True))
     procedure = replace(procedure, name=TITLE, first_fix=first, legs=legs, notes=("<img src=x>",))
-    return study_procedure(procedure, load_crew("continuous-descent"), Conditions(2), baselines=("level",))
+    return study_procedure(
+        procedure, load_controller("continuous-descent"), Conditions(2), baselines=[load_controller("level")]
+    )
 
 
 @pytest.fixture(scope="module")
 def folder(study, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
-        report_study(study, folder)
+        ApproachAssessment(study).save(folder)
+        ApproachAssessment(study).show()
     (folder / "printed.txt").write_text(printed.getvalue())
     return folder
 
@@ -123,6 +126,6 @@ def test_it_reads_in_a_browser_wide_and_narrow(folder, tmp_path):
     command = [chromium, *flags, "--allow-file-access-from-files", "--dump-dom", (folder / "probe.html").as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     narrow, wide = json.loads(html.unescape(re.search("<pre>(.*)</pre>", dom)[1]))
-    expected = {"title": TITLE, "scripts": 0, "overflow": 0, "drawn": [True] * 8}
+    expected = {"title": TITLE, "scripts": 0, "overflow": 0, "drawn": [True] * 9}
     assert narrow == expected | {"abreast": False}
     assert wide == expected | {"abreast": True}

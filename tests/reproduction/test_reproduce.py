@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from experiments.evaluate.command import main as evaluate
-from experiments.evaluation.conditions import Conditions
-from experiments.evaluation.crew import CONTROL, Crew, load_crew
 from experiments.reproduce import comparisons, pilots, published, runs
 from experiments.reproduce.bench import Bench
 from experiments.reproduce.command import main
 from rnp_envs import load_procedure
+from rnp_envs.assessment.conditions import Conditions
+from rnp_envs.assessment.controller import CONTROL, Controller
+from rnp_policies.evaluation.controllers import load_controller
 
 CIFP = Path(__file__).parents[2].parent / "shared" / "cifp"
 CLASSICAL = ["policies.planner=level", "policies.planner-route1=level", "policies.planner-route2=level"]
@@ -28,7 +29,7 @@ def _empty_folder(tmp_path, monkeypatch):
 def no_pictures(monkeypatch):
     """They take longer than the rest."""
     monkeypatch.setattr("experiments.reproduce.plots.save", lambda *_: None)
-    monkeypatch.setattr("experiments.report.approach._sections", lambda *_: [])
+    monkeypatch.setattr("rnp_envs.report.approach._sections", lambda *_: [])
     monkeypatch.setattr("experiments.train.trainer.draw_frame", lambda _: np.zeros((2, 2, 3), np.uint8))
 
 
@@ -84,9 +85,9 @@ def test_tasks_are_met_only_when_there_is_time_and_the_aircraft_still_flies():
             return np.ones(4, np.float32), None
 
     # At 25 degrees of bank and 450 ft/s, 9 degrees of heading take 4.7 s.
-    assert pilots.share_met(load_crew("pid"), "heading_deg", 4, 1) == 0
-    assert pilots.share_met(load_crew("pid"), "heading_deg", 30, 3) == 1
-    assert pilots.share_met(Crew("diver", Diver(), CONTROL), "heading_deg", 30, 3) == 0
+    assert pilots.share_met(load_controller("pid"), "heading_deg", 4, 1) == 0
+    assert pilots.share_met(load_controller("pid"), "heading_deg", 30, 3) == 1
+    assert pilots.share_met(Controller("diver", Diver(), CONTROL), "heading_deg", 30, 3) == 0
 
 
 @pytest.mark.skipif(not CIFP.is_dir(), reason="needs the CIFP excerpts")
@@ -133,7 +134,9 @@ def test_fuel_is_compared_only_among_enough_compliant_flights(monkeypatch):
         def predict(self, *_, **__):
             return 6, None
 
-    monkeypatch.setattr(comparisons, "load_crew", lambda name: load_crew(name) if name else Crew("idler", Idler()))
+    monkeypatch.setattr(
+        comparisons, "load_controller", lambda name: load_controller(name) if name else Controller("idler", Idler())
+    )
     route, calm = load_procedure(2), Conditions(1)
     both = comparisons._without_and_with(route, "continuous-descent", "level", calm)
     assert both["fuel_ratio"] == pytest.approx(both["with"]["fuel_lb_mean"] / both["without"]["fuel_lb_mean"])
@@ -166,7 +169,7 @@ def test_comparisons_share_their_trainings_and_a_rerun_repeats_none(no_pictures)
 
 
 def test_the_bundle_trains_planners_over_the_new_pilot_and_flies_them(no_pictures, monkeypatch):
-    monkeypatch.setattr("experiments.report.pilot._responses", lambda *_: "")
+    monkeypatch.setattr("rnp_envs.report.pilot._responses", lambda *_: "")
     lines = {"pilot": f"task=multitask {BRIEF}", "planner": f"route=1 {BRIEF}"}
     bench = Bench({"bundle": lines, "policies": {}, "jobs": 1}, Path("run"), Path("run"))
     figures = runs.retrain_bundle(bench)
@@ -175,7 +178,7 @@ def test_the_bundle_trains_planners_over_the_new_pilot_and_flies_them(no_picture
     (trained_over,) = Path("run/trainings").glob("*/pilot.npz")
     flown_over = bench.planner("planner").env_kwargs["pilot"]
     assert flown_over.about["steps"] == 64
-    assert np.array_equal(load_crew(trained_over).policy.layers[0][0], flown_over.layers[0][0])
+    assert np.array_equal(load_controller(trained_over).policy.layers[0][0], flown_over.layers[0][0])
 
 
 @pytest.mark.parametrize(

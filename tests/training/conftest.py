@@ -20,7 +20,7 @@ def train(monkeypatch):
     """Trains briefly, without the final report and the pictures, which take longer than the rest."""
     import numpy as np
 
-    monkeypatch.setattr("experiments.evaluation.assess.assess_policy", lambda *_: {})
+    monkeypatch.setattr("experiments.train.final_test.assess_policy", lambda *_: {})
     monkeypatch.setattr("experiments.train.trainer.draw_frame", lambda _: np.zeros((2, 2, 3), np.uint8))
 
     def run(line):

@@ -24,7 +24,7 @@ class Conditions:
 
     Attributes:
         steady_wind_kt: The wind aloft. Its direction steps once round the compass, starting as a headwind for landing.
-            A `wind` that brings a steady wind of its own keeps it, unless this is given.
+            A `wind` that is calm, or brings a steady wind of its own, stays as it is unless this is given.
     """
 
     episodes: int | None = None
@@ -46,7 +46,9 @@ class Conditions:
         episodes = self.episodes or (20 if runway else 50)
         weather = self.wind or ("light" if runway else "none")
         steady_kt = self.steady_wind_kt
-        if steady_kt is None and runway and weather != "random" and not getattr(weather, "speed_kt", 0):
+        is_calm = as_weather(weather) == Wind()
+        has_own = weather == "random" or (isinstance(weather, Wind) and weather.speed_kt > 0)
+        if steady_kt is None and runway and not is_calm and not has_own:
             steady_kt = _STEADY_WIND_KT
 
         options = {}

@@ -9,9 +9,10 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
 
-from experiments.evaluation.outcomes import TRACK_COLUMNS, Outcome
-from experiments.evaluation.statistics import worst_margins
+from rnp_envs.assessment.outcomes import TRACK_COLUMNS, Outcome
+from rnp_envs.assessment.statistics import worst_margins
 from rnp_envs.envs.landing_rules import Touchdown
+from rnp_envs.files import replacing
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.pilot.envelope import PILOT_HZ
 from rnp_envs.procedures.areas import ProtectionArea
@@ -22,7 +23,8 @@ from rnp_envs.text import printable
 
 
 def write_json(path: Path, values: Mapping[str, Any]) -> None:
-    path.write_text(json.dumps(values, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(values, indent=2, allow_nan=False) + "\n", encoding="utf-8")
 
 
 def write_flights(folder: Path, outcomes: Sequence[Outcome], procedure: Procedure | None) -> None:
@@ -34,8 +36,9 @@ def write_flights(folder: Path, outcomes: Sequence[Outcome], procedure: Procedur
     tracked = [each for each in outcomes if each.track]
     samples = ((each.seed, *row) for each in tracked for row in _samples(each, *TRACK_COLUMNS))
     write_csv(folder / "tracks.csv", ("seed", *TRACK_COLUMNS), samples)
-    ElementTree(_kml(tracked, procedure)).write(folder / "flights.kml", encoding="utf-8", xml_declaration=True)
-    with (folder / "flights.acmi").open("w", encoding="utf-8") as file:
+    with replacing(folder / "flights.kml") as draft:
+        ElementTree(_kml(tracked, procedure)).write(draft, encoding="utf-8", xml_declaration=True)
+    with replacing(folder / "flights.acmi") as draft, draft.open("w", encoding="utf-8") as file:
         file.writelines(line + "\n" for line in _acmi(tracked, procedure))
 
 

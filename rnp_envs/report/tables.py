@@ -6,16 +6,16 @@ from dataclasses import asdict
 import numpy as np
 from numpy.typing import NDArray
 
-from experiments.evaluation.outcomes import ALL_RULES, Outcome
-from experiments.evaluation.statistics import fuel_ratio, summarise_flights, worst_margins
-from experiments.evaluation.study import Study
-from experiments.report.page import Cell, Table, Tone, number
+from rnp_envs.assessment.outcomes import ALL_RULES, Outcome
+from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights, worst_margins
+from rnp_envs.assessment.study import Study
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.guidance.path import Path
 from rnp_envs.procedures.findings import Finding, Verdict
 from rnp_envs.procedures.obstacles import Clearance
 from rnp_envs.procedures.procedure import Procedure
+from rnp_envs.report.page import Cell, Table, Tone, number
 
 _VERDICT_TONES: dict[Verdict, Tone] = {"fail": "bad", "caution": "caution", "not assessed": "plain", "pass": "plain"}
 _DIGITS = {"%": 2, "m/s": 2, "deg": 1, "kt": 1, "ft/s": 1}
@@ -27,7 +27,7 @@ def planners(study: Study) -> Table:
     """Success and fuel, beside the classical planners and the bound."""
     others = {name: flights for name, flights in study.baselines.items() if flights is not study.outcomes}
     lands = any(each.landing for each in study.outcomes)
-    columns = {"this run" if study.crew.folder else study.crew.name: study.outcomes, **others}
+    columns = {"this run" if study.controller.folder else study.controller.name: study.outcomes, **others}
     figures = {name: _figures(flights, study.outcomes) for name, flights in columns.items()}
     hidden = {"Safe landings": not lands, "Relative fuel": not others}
     titles = [title for title in next(iter(figures.values())) if not hidden.get(title)]

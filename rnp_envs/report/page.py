@@ -16,6 +16,7 @@ import rich.text
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from rnp_envs.files import replacing
 from rnp_envs.text import printable
 
 Tone = Literal["good", "caution", "bad", "plain"]
@@ -98,7 +99,8 @@ def write_page(path: Path, title: str, sections: Sequence[Section], subtitle: st
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     environment.filters["kind"] = lambda block: type(block).__name__
     template = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    path.write_text(template.render(title=title, subtitle=subtitle, sections=sections), "utf-8", "replace")
+    with replacing(path) as draft:
+        draft.write_text(template.render(title=title, subtitle=subtitle, sections=sections), "utf-8", "replace")
 
 
 def print_blocks(*blocks: str | Table | Banner) -> None:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from experiments.evaluation.outcomes import KEPT_TRACKS
-from experiments.evaluation.study import Study
-from experiments.evaluation.verdict import Verdict, judge
-from experiments.report import tables
-from experiments.report.exports import write_flights, write_json
-from experiments.report.page import Banner, Block, Bullets, Section, Tone, print_blocks, write_page
-from experiments.report.plots import MOST_TRACKS, Plots
+from rnp_envs.assessment.outcomes import KEPT_TRACKS
+from rnp_envs.assessment.study import Study
+from rnp_envs.assessment.verdict import Verdict
 from rnp_envs.envs.landing_rules import SAFE_LANDING
 from rnp_envs.procedures.procedure import Procedure
+from rnp_envs.report import tables
+from rnp_envs.report.exports import write_flights
+from rnp_envs.report.page import Banner, Block, Bullets, Section, Tone, print_blocks, write_page
+from rnp_envs.report.plots import MOST_TRACKS, Plots
 
 NOT_FOR_NAVIGATION = "Not for navigation: a simulation of JSBSim's A320, with perfect sensors, over flat ground."
 
@@ -23,19 +22,15 @@ _EXAMPLES = 3  # of random procedures
 _TONES: dict[str, Tone] = {"flyable": "good", "controller_fault": "caution", "needs_hold": "caution"}
 
 
-def report_study(study: Study, folder: Path) -> dict[str, Any]:
-    """Print the verdict and two tables, and write `metrics.json`, the flights and `report.html`."""
-    verdict = judge(study)
-    metrics = study.metrics() | {"verdict": verdict._asdict()}
-    folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / "metrics.json", metrics)
+def write_report(study: Study, verdict: Verdict, folder: Path) -> None:
     write_flights(folder, study.outcomes, study.procedure)
-    title = study.procedure.name if study.procedure else "Random procedures"
-    write_page(folder / "report.html", title, list(_sections(study, verdict)), NOT_FOR_NAVIGATION)
-    print_blocks(title, _banner(verdict))
+    write_page(folder / "report.html", study.title, list(_sections(study, verdict)), NOT_FOR_NAVIGATION)
+
+
+def print_report(study: Study, verdict: Verdict) -> None:
+    print_blocks(study.title, _banner(verdict))
     if study.outcomes:
         print_blocks(tables.planners(study), tables.margins(study.outcomes))
-    return metrics
 
 
 def _banner(verdict: Verdict) -> Banner:
@@ -83,7 +78,7 @@ def _conditions(study: Study) -> Iterator[Block]:
     within = sum(each.within_half_rnp * each.time_s for each in outcomes) / sum(each.time_s for each in outcomes)
     yield Bullets(
         [
-            f"Flown by {study.crew.description}{autoland}.",
+            f"Flown by {study.controller.title}{autoland}.",
             f"Seeds {outcomes[0].seed} to {outcomes[-1].seed}, at "
             f"{tables.span((each.weight_lb for each in outcomes), 'lb')}, with {steady} and {gusts}.",
             f"Within half the RNP for {within:.1%} of the time.",
@@ -96,7 +91,7 @@ def _flown(study: Study, procedure: Procedure, plots: Plots) -> Iterator[Section
     some = [f"From here on, the first {len(tracks)} flights are shown."] * (len(tracks) < len(study.outcomes))
     yield Section("Each leg", [*some, tables.legs(procedure, tracks)])
     yield Section("Each fix", [tables.fixes(procedure, tracks)])
-    traces: list[Block] = [plots.cross_track(), plots.speed(), plots.bank(), plots.fuel()]
+    traces: list[Block] = [plots.cross_track(), plots.speed(), plots.thrust(), plots.bank(), plots.fuel()]
     if len(tracks) > MOST_TRACKS:
         traces.append(f"The plots show {MOST_TRACKS} of the flights, those with a fault first.")
     yield Section("Along the way", traces)
@@ -109,7 +104,7 @@ def _examples(study: Study) -> Iterator[Section]:
     """Random procedures share no chart, so a few are drawn, those with a fault first."""
     for each in sorted(study.outcomes[:KEPT_TRACKS], key=lambda each: each.faultless)[:_EXAMPLES]:
         plots = Plots(each.procedure, [each])
-        yield Section(f"Example: seed {each.seed}", [plots.plan(), plots.profile(), plots.cross_track(), plots.speed()])
+        yield Section(f"Example: seed {each.seed}", [plots.plan(), plots.profile(), plots.thrust(), plots.bank()])
 
 
 def _checks(study: Study) -> Iterator[Section]:

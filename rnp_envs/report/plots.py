@@ -8,17 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from experiments.evaluation.outcomes import Outcome
-from experiments.report.page import Picture, new_figure, picture
-from rnp_envs.envs import rendering
+from rnp_envs import charts
+from rnp_envs.assessment.outcomes import Outcome
+from rnp_envs.charts import FLOWN, INK, LIMIT, to_go_nm
 from rnp_envs.envs.landing_rules import SAFE_LANDING
-from rnp_envs.envs.rendering import FLOWN, INK, LIMIT, to_go_nm
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
 from rnp_envs.guidance.path import Path
 from rnp_envs.procedures.altitudes import glide_path_ft
 from rnp_envs.procedures.obstacle_file import Obstacle
 from rnp_envs.procedures.procedure import Procedure, Runway
+from rnp_envs.report.page import Picture, new_figure, picture
 
 FAULTY = "#c62828"
 MOST_TRACKS = 50
@@ -44,38 +44,36 @@ class Plots:
 
     def plan(self, obstacles: Sequence[Obstacle] = ()) -> Picture:
         axes = new_figure(4.8).subplots()
-        rendering.draw_plan(axes, self._procedure, self._path)
-        self._draw_tracks(axes, lambda flight: rendering.plan_nm(self._path, flight))
+        charts.draw_plan(axes, self._procedure, self._path)
+        self._draw_tracks(axes, lambda flight: charts.plan_nm(self._path, flight))
         if obstacles:
             points_nm = np.array([self._path.chart.point(each.lat_deg, each.lon_deg) for each in obstacles]) / M_PER_NM
             axes.plot(*points_nm.T, ls="", marker="^", color=INK, ms=5, zorder=4, label="Controlling obstacle (ft)")
             for obstacle, point_nm in zip(obstacles, points_nm, strict=True):
-                rendering.write_label(
-                    axes, f"{obstacle.top_ft:,.0f}", tuple(point_nm), (5, -6), ha="left", style="italic"
-                )
+                charts.write_label(axes, f"{obstacle.top_ft:,.0f}", tuple(point_nm), (5, -6), ha="left", style="italic")
         return finish(axes, "Plan view with the protection area. North is up.")
 
     def profile(self) -> Picture:
         axes = new_figure(4.8).subplots()
-        rendering.draw_profile(axes, self._procedure, self._path)
+        charts.draw_profile(axes, self._procedure, self._path)
         self._draw_along(axes, lambda flight: flight["altitude_ft"])
-        for index in rendering.labelled_fixes(self._procedure):
+        for index in charts.labelled_fixes(self._procedure):
             fix, at_nm = self._procedure.fixes[index], float(to_go_nm(self._path, self._path.fix_along_m[index]))
             # Each label is on the side of its limit that the flights keep off.
             sides = {fix.min_altitude_ft: ((-5, -9), "right"), fix.max_altitude_ft: ((5, 9), "left")}
             for bound_ft, (offset_pt, side) in sides.items():
                 if bound_ft is not None:
-                    rendering.write_label(axes, f"{bound_ft:,.0f}", (at_nm, bound_ft), offset_pt, ha=side, color=LIMIT)
+                    charts.write_label(axes, f"{bound_ft:,.0f}", (at_nm, bound_ft), offset_pt, ha=side, color=LIMIT)
         return finish(axes, "Profile: altitude above sea level, against the constraints.")
 
     def speed(self) -> Picture:
         limits = self._procedure.limits
         if limits.min_airspeed_fps is not None or limits.max_airspeed_fps is not None:
             axes = self._along("True airspeed (ft/s)", lambda flight: flight["airspeed_fps"])
-            rendering.draw_limits(axes, limits.min_airspeed_fps, limits.max_airspeed_fps)
+            charts.draw_limits(axes, limits.min_airspeed_fps, limits.max_airspeed_fps)
         else:
             axes = self._along("Calibrated airspeed (kt)", lambda flight: flight["calibrated_kt"])
-            rendering.draw_constraints(axes, self._procedure, self._path, "speed_kt")
+            charts.draw_constraints(axes, self._procedure, self._path, "speed_kt")
             if runway := self._procedure.runway:
                 slope = np.tan(np.radians(runway.glide_angle_deg))
                 gate_nm = (limits.gate_height_ft - runway.crossing_height_ft) * M_PER_FT / slope / M_PER_NM
@@ -92,8 +90,11 @@ class Plots:
 
     def bank(self) -> Picture:
         axes = self._along("Bank to the right (deg)", lambda flight: flight["bank_deg"])
-        rendering.draw_limits(axes, -self._procedure.limits.bank_deg, self._procedure.limits.bank_deg)
+        charts.draw_limits(axes, -self._procedure.limits.bank_deg, self._procedure.limits.bank_deg)
         return finish(axes, "Bank against its limit.")
+
+    def thrust(self) -> Picture:
+        return finish(self._along("Thrust (lb)", lambda flight: flight["thrust_lb"]), "Thrust of all engines.")
 
     def fuel(self) -> Picture:
         return finish(self._along("Fuel used (lb)", lambda flight: flight["fuel_used_lb"]), "Where the fuel goes.")
@@ -106,7 +107,7 @@ class Plots:
 
         axes, limit_ft = new_figure().subplots(), self._procedure.limits.vertical_path_ft
         self._draw_tracks(axes, above_path)
-        rendering.draw_limits(axes, -limit_ft, limit_ft)
+        charts.draw_limits(axes, -limit_ft, limit_ft)
         final_nm = to_go_nm(self._path, self._path.fix_along_m[self._procedure.faf_index])
         axes.set(xlim=(final_nm, 0), xlabel="Distance to go (NM)", ylabel="Above the vertical path (ft)")
         return finish(axes, "The final, down to 200 ft.")
@@ -114,7 +115,7 @@ class Plots:
     def touchdowns(self, runway: Runway) -> Picture:
         axes, safe = new_figure().subplots(), SAFE_LANDING
         length_m, half_m = runway.length_ft * M_PER_FT, runway.width_ft * M_PER_FT / 2
-        axes.add_patch(Rectangle((0, -half_m), length_m, 2 * half_m, fc=rendering.PRIMARY_AREA, label="Runway"))
+        axes.add_patch(Rectangle((0, -half_m), length_m, 2 * half_m, fc=charts.PRIMARY_AREA, label="Runway"))
         box_m, side_m = min(safe.max_distance_m, length_m) - safe.min_distance_m, min(safe.offset_m, half_m)
         corner = (safe.min_distance_m, -side_m)
         axes.add_patch(Rectangle(corner, box_m, 2 * side_m, fill=False, ec=LIMIT, ls="--", label="Safe landing"))
@@ -130,7 +131,7 @@ class Plots:
 
     def _along(self, label: str, read: Callable[[Flight], Series]) -> Axes:
         axes = new_figure().subplots()
-        rendering.draw_distance_axis(axes, self._procedure, self._path)
+        charts.draw_distance_axis(axes, self._procedure, self._path)
         self._draw_along(axes, read)
         axes.set_ylabel(label)
         return axes

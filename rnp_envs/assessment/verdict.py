@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from experiments.evaluation.outcomes import ALL_RULES, Outcome, Worst
-from experiments.evaluation.statistics import worst_margins
-from experiments.evaluation.study import BASELINES, Study
+from rnp_envs.assessment.outcomes import ALL_RULES, Outcome, Worst
+from rnp_envs.assessment.statistics import worst_margins
+from rnp_envs.assessment.study import Study
 from rnp_envs.procedures.findings import Finding
 from rnp_envs.procedures.turn_checks import COURSE_REVERSAL
 
@@ -55,7 +55,7 @@ def judge(study: Study) -> Verdict:
         return Verdict("failed", f"{len(faulty)} of {total} flights broke a rule", _causes(faulty), cautions)
 
     if by_none := study.flown_by_none():
-        classical = [each for each in study.baselines.get(BASELINES[0], outcomes) if each.seed in by_none]
+        classical = [each for each in next(iter(study.baselines.values())) if each.seed in by_none]
         causes = ["The classical planners fail there too, over the learned pilot and the PID one."]
         causes += _causes(classical, "classical ")
         causes += _causes([each for each in faulty if each.seed not in by_none], "other ")

@@ -1,26 +1,21 @@
 """The report on a pilot."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from experiments.evaluation.pilot_tests import PilotResults
-from experiments.report.exports import write_json
-from experiments.report.page import Banner, Cell, Picture, Section, Table, new_figure, number, print_blocks, write_page
-from experiments.report.plots import FAULTY, MOST_TRACKS, finish
+from rnp_envs.assessment.pilot_tests import PilotResults
 from rnp_envs.assessment.step_tests import SETTLE_BY_S, STEP_AT_S, STEPS, WATCH_S, StepTest, summarise
+from rnp_envs.charts import FLOWN, LIMIT
 from rnp_envs.envs.control import TOLERANCES
-from rnp_envs.envs.rendering import FLOWN, LIMIT
+from rnp_envs.report.page import Banner, Cell, Picture, Section, Table, new_figure, number, print_blocks, write_page
+from rnp_envs.report.plots import FAULTY, MOST_TRACKS, finish
 from rnp_envs.spreadsheet import write_csv
 
 _CHANNELS = {"heading_deg": ("Heading", "deg"), "altitude_ft": ("Altitude", "ft"), "airspeed_fps": ("Airspeed", "ft/s")}
 
 
-def report_pilot(results: PilotResults, metrics: dict[str, Any], name: str, folder: Path) -> None:
-    """Print the tables, and write `metrics.json`, `flights.csv` and `report.html`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / "metrics.json", metrics)
+def write_report(results: PilotResults, name: str, folder: Path) -> None:
     rows = (
         (seed, test.channel, test.passed, test.settling_s, *map(test.coupling.get, STEPS))
         for seed, test in zip(list(results.seeds) * len(STEPS), results.tests, strict=True)
@@ -28,22 +23,25 @@ def report_pilot(results: PilotResults, metrics: dict[str, Any], name: str, fold
     columns = ("seed", "channel", "is_success", "settling_s", *(f"coupling_{channel}" for channel in STEPS))
     write_csv(folder / "flights.csv", columns, rows)
 
-    passed, checks_passed = sum(test.passed for test in results.tests), sum(check.passed for check in results.checks)
-    banner = Banner(
-        f"{passed} of {len(results.tests)} step tests passed, and {checks_passed} of {len(results.checks)} "
-        "manoeuvre checks",
-        "good" if (passed, checks_passed) == (len(results.tests), len(results.checks)) else "caution",
-    )
-    steps, checks = _step_table(results), _check_table(results)
-    print_blocks(banner, steps, checks)
     starts = "anywhere in the envelope" if results.whole_envelope else "2,500 to 6,000 ft and 350 to 460 ft/s"
     sections = [
-        Section("", [banner]),
-        Section("Step tests", [steps, *(_responses(results.tests, channel) for channel in STEPS)]),
-        Section("Manoeuvres", [checks]),
+        Section("", [_banner(results)]),
+        Section("Step tests", [_step_table(results), *(_responses(results.tests, channel) for channel in STEPS)]),
+        Section("Manoeuvres", [_check_table(results)]),
     ]
     subtitle = f"Calm air, from {starts}. Seeds {results.seeds[0]} to {results.seeds[-1]}."
     write_page(folder / "report.html", f"Step tests of {name}", sections, subtitle)
+
+
+def print_report(results: PilotResults) -> None:
+    print_blocks(_banner(results), _step_table(results), _check_table(results))
+
+
+def _banner(results: PilotResults) -> Banner:
+    tests = [test.passed for test in results.tests]
+    checks = [check.passed for check in results.checks]
+    headline = f"{sum(tests)} of {len(tests)} step tests passed, and {sum(checks)} of {len(checks)} manoeuvre checks"
+    return Banner(headline, "good" if all(tests) and all(checks) else "caution")
 
 
 def _step_table(results: PilotResults) -> Table:

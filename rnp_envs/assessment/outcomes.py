@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 import gymnasium as gym
 import numpy as np
 
+from rnp_envs.assessment.controller import Controller
 from rnp_envs.assessment.flights import fly
 from rnp_envs.assessment.touchdown import Landing, fly_to_touchdown
 from rnp_envs.envs.approach_base import ApproachBase
@@ -14,7 +15,6 @@ from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.flight.wind import Wind
 from rnp_envs.guidance.path import Path
 from rnp_envs.guidance.rules import RULES, Rule
-from rnp_envs.policy import Policy
 from rnp_envs.procedures.procedure import Procedure
 
 TOUCHDOWN_RULES = {
@@ -35,24 +35,24 @@ TRACK_COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Sortie:
+class Trial:
     """All that decides a flight, so that any process flies it alike.
 
     Attributes:
-        autoland: Takes the flight on to touchdown, where the procedure has a runway.
+        procedure: None draws a random one.
+        options: The env's reset options.
         keep_track: Whether the outcome keeps the samples, which are nearly all of its size.
     """
 
-    policy: Policy
-    env_id: str
-    env_kwargs: dict[str, Any]
+    controller: Controller
+    procedure: Procedure | None
     seed: int
     options: dict[str, Any] = field(default_factory=dict)
-    autoland: Policy | None = None
     keep_track: bool = True
 
     def make_env(self) -> gym.Env[Any, Any]:
-        return gym.make(self.env_id, disable_env_checker=True, **self.env_kwargs)
+        arguments = {**self.controller.env_kwargs, "route": self.procedure or "random"}
+        return gym.make(self.controller.env_id, disable_env_checker=True, **arguments)
 
 
 class Worst(NamedTuple):
@@ -66,7 +66,7 @@ class Worst(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of a sortie. `compliant` and `end_reason` are the approach's; the figures run to the very end."""
+    """What came of a trial. `compliant` and `end_reason` are the approach's; the figures run to the very end."""
 
     seed: int
     procedure: Procedure
@@ -98,18 +98,20 @@ class Outcome:
         return self.compliant and (self.landing is None or self.landed)
 
 
-def fly_sortie(sortie: Sortie) -> Outcome:
-    env = sortie.make_env()
-    if sortie.autoland is None:
-        (flight, episode_return), landing = fly(sortie.policy, env, sortie.seed, sortie.options), None
+def fly_trial(trial: Trial) -> Outcome:
+    """Fly to the end of the approach, or to touchdown if the controller has an autoland and there is a runway."""
+    env = trial.make_env()
+    policy = trial.controller.policy
+    autoland = trial.controller.autoland
+    if autoland is None:
+        flight, episode_return = fly(policy, env, trial.seed, trial.options)
+        landing = None
     else:
-        flight, episode_return, landing = fly_to_touchdown(
-            sortie.policy, sortie.autoland, env, sortie.seed, sortie.options
-        )
+        flight, episode_return, landing = fly_to_touchdown(policy, autoland, env, trial.seed, trial.options)
     navigator = cast(ApproachBase, env.unwrapped).navigator
     procedure, judged = navigator.procedure, np.isfinite(flight.margins["rnp"])
     return Outcome(
-        sortie.seed,
+        trial.seed,
         procedure,
         flight.wind,
         weight_lb=round(float(flight["weight_lb"][0]), -1),
@@ -123,10 +125,10 @@ def fly_sortie(sortie: Sortie) -> Outcome:
         end_airspeed_fps=float(flight["airspeed_fps"][-1]),
         # Within half the RNP, the margin to the RNP is the larger part of it.
         within_half_rnp=float(np.mean((flight.margins["rnp"] >= np.abs(flight["cross_track_m"]))[judged])),
-        worst={rule: _worst(flight, rule, procedure, navigator.path, sortie.seed) for rule in flight.margins},
+        worst={rule: _worst(flight, rule, procedure, navigator.path, trial.seed) for rule in flight.margins},
         landing=landing,
         track=replace(flight, columns={name: flight[name].copy() for name in TRACK_COLUMNS})
-        if sortie.keep_track
+        if trial.keep_track
         else None,
     )
 

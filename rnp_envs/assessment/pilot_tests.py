@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from experiments.evaluation.statistics import wilson_interval
-from rnp_envs.assessment.flights import TEST_SEED, on_all_cores
+from rnp_envs.assessment.cores import on_all_cores
+from rnp_envs.assessment.flights import TEST_SEED
+from rnp_envs.assessment.statistics import wilson_interval
 from rnp_envs.assessment.step_tests import STEPS, StepTest, step_test, summarise
 from rnp_envs.envs.control import ControlEnv
 from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, IDLE_FLOW_LB_S
@@ -32,6 +33,17 @@ class Check(NamedTuple):
     @property
     def passed(self) -> bool:
         return self.value is not None and self.low <= self.value <= self.high
+
+
+_CHECKS = (
+    Check("descent_sink_fps", "30 ft/s descent: sink rate (ft/s)", None, 29.0, 31.0),
+    # The drag of a steady descent at this rate takes 0.22.
+    Check("descent_thrust_share", "30 ft/s descent: thrust (share of level flight's)", None, 0.0, 0.3),
+    Check("slowing_fps2", "Slowing: deceleration (ft/s²)", None, 1.5, 10.0),
+    Check("slowing_fuel_flow", "Slowing: fuel flow (times idle)", None, 0.0, 1.05),
+    Check("turn_bank_deg", "40° turn: steepest bank (deg)", None, 20.0, 25.0),
+    Check("turn_deg", "40° turn: heading gained (deg)", None, 39.0, 41.0),
+)
 
 
 @dataclass(frozen=True)
@@ -79,24 +91,18 @@ def check_manoeuvres(pilot: Pilot, env: ControlEnv, altitude_ft: float = 6000.0)
     descent = _fly(pilot, env, altitude_ft, 400.0, [Manoeuvre.DESCEND] * _MANOEUVRE_S)
     slowing = _fly(pilot, env, altitude_ft, 450.0, [Manoeuvre.DECELERATE] * 20)
     turn = _fly(pilot, env, altitude_ft, 400.0, [Manoeuvre.RIGHT] * 4)
-    sink_fps = descent and -_rate(descent, "altitude_ft", 30, 60)
-    thrust_share = descent and descent["thrust_lb"][descent["time_s"] > 30].mean() / descent["thrust_lb"][0]
-    slowing_fps2 = slowing and -_rate(slowing, "airspeed_fps", 5, 20)
-    slowing_flow = slowing and _rate(slowing, "fuel_used_lb", 5, 20) / IDLE_FLOW_LB_S
-    bank_deg, turned_deg = turn and turn["bank_deg"].max(), turn and turn["heading_deg"][-1] - turn["heading_deg"][0]
-    rows = (
-        ("descent_sink_fps", "30 ft/s descent: sink rate (ft/s)", sink_fps, 29.0, 31.0),
-        # The drag of a steady descent at this rate takes 0.22.
-        ("descent_thrust_share", "30 ft/s descent: thrust (share of level flight's)", thrust_share, 0.0, 0.3),
-        ("slowing_fps2", "Slowing: deceleration (ft/s²)", slowing_fps2, 1.5, 10.0),
-        ("slowing_fuel_flow", "Slowing: fuel flow (times idle)", slowing_flow, 0.0, 1.05),
-        ("turn_bank_deg", "40° turn: steepest bank (deg)", bank_deg, 20.0, 25.0),
-        ("turn_deg", "40° turn: heading gained (deg)", turned_deg, 39.0, 41.0),
-    )
-    return [
-        Check(name, title, float(value) if isinstance(value, float) else None, low, high)
-        for name, title, value, low, high in rows
-    ]
+    measured = {}
+    if descent:
+        steady = descent["time_s"] > 30
+        measured["descent_sink_fps"] = -_rate(descent, "altitude_ft", 30, 60)
+        measured["descent_thrust_share"] = descent["thrust_lb"][steady].mean() / descent["thrust_lb"][0]
+    if slowing:
+        measured["slowing_fps2"] = -_rate(slowing, "airspeed_fps", 5, 20)
+        measured["slowing_fuel_flow"] = _rate(slowing, "fuel_used_lb", 5, 20) / IDLE_FLOW_LB_S
+    if turn:
+        measured["turn_bank_deg"] = turn["bank_deg"].max()
+        measured["turn_deg"] = turn["heading_deg"][-1] - turn["heading_deg"][0]
+    return [check._replace(value=float(measured[check.name])) if check.name in measured else check for check in _CHECKS]
 
 
 def _step_test(policy: Policy, env_kwargs: dict[str, Any], whole_envelope: bool, case: tuple[str, int]) -> StepTest:
@@ -112,7 +118,8 @@ def _fly(
     """One order a second, and then none."""
     start = {"heading_deg": 90, "altitude_ft": altitude_ft, "airspeed_fps": airspeed_fps, "wind": "none"}
     env.reset(seed=TEST_SEED, options=start)
-    autopilot, aircraft = Autopilot(pilot, env.cockpit), env.cockpit.aircraft
+    autopilot = Autopilot(pilot, env.cockpit)
+    aircraft = env.cockpit.aircraft
     states = [aircraft.state]
     for manoeuvre in orders + [Manoeuvre.HOLD] * (_MANOEUVRE_S - len(orders)):
         autopilot.select(manoeuvre, aircraft.state.airspeed_fps)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from experiments.evaluation.outcomes import ALL_RULES, Outcome, Worst
+from rnp_envs.assessment.outcomes import ALL_RULES, Outcome, Worst
 
 _Z_95 = 1.959964
 

@@ -1,1 +1,0 @@
-"""Flying controllers on fresh seeds, and measuring what they did."""

@@ -1,0 +1,1 @@
+"""From the names that a user types to an assessment."""
