@@ -7,6 +7,7 @@ from pathlib import Path
 from rnp_envs.errors import InputError
 from rnp_envs.pilot.loading import BUNDLED_PILOT
 from rnp_envs.policy import FrozenPolicy, Policy, read_arrays
+from rnp_policies.classical.idle_descent import IdleDescent
 from rnp_policies.classical.pid_pilot import PidPilot
 from rnp_policies.classical.planner import ClassicalPlanner
 
@@ -18,6 +19,7 @@ BUNDLED = {
 }
 CLASSICAL: dict[str, Callable[[], Policy]] = {
     "pid": PidPilot,
+    "idle-descent": IdleDescent,
     "continuous-descent": lambda: ClassicalPlanner(continuous=True),
     "level": lambda: ClassicalPlanner(continuous=False),
 }

@@ -49,6 +49,8 @@ _GEAR_MARGIN_KT = 6.0
 
 _MANOEUVRE_SHARES = {Manoeuvre.LEFT: 1.0, Manoeuvre.RIGHT: 1.0, Manoeuvre.CLIMB: 0.25}
 _FULL_THRUST_LB = 40_000.0
+_RUNWAY_THRUST_FACTOR = 2.5
+_FREE_SLOWNESS_FPS = 8.0
 
 _MOST_CLOSENESS = 3.0
 _BROKEN_CLOSENESS = 2.0  # added once the margin is negative
@@ -125,13 +127,29 @@ def dithering(step: Transition) -> float:
 
 
 def thrust_change(step: Transition) -> float:
-    """Adds up to 1 from idle to full thrust. The engine is thriftiest at full thrust, so surges would save fuel.
+    """The engine is thriftiest at full thrust, so surges would save fuel. A runway calls for a calmer ride still.
 
     Every change is paid for once, on the way up. The cube spares the pilot's answers to gusts, which no planner helps.
     """
     before = step.before.state.thrust_lb / _FULL_THRUST_LB
     after = step.after.state.thrust_lb / _FULL_THRUST_LB
-    return max(after**3 - before**3, 0.0)
+    factor = _RUNWAY_THRUST_FACTOR if step.navigator.procedure.runway else 1.0
+    return factor * max(after**3 - before**3, 0.0)
+
+
+def regaining_energy(step: Transition) -> float:
+    """An approach to a runway neither climbs nor speeds up again: either manoeuvre opens the throttle wide."""
+    regains = step.manoeuvre in (Manoeuvre.CLIMB, Manoeuvre.ACCELERATE)
+    return 1.0 if regains and step.navigator.procedure.runway else 0.0
+
+
+def early_slowing(step: Transition) -> float:
+    """Speed that is given up too soon stays lost, and costs fuel for longer than a learner looks ahead."""
+    if not step.navigator.procedure.runway:
+        return 0.0
+    now = step.after
+    too_slow_fps = now.station.decelerated_fps - now.mean_airspeed_fps - _FREE_SLOWNESS_FPS
+    return step.duration_s * _softened(too_slow_fps, _SPEED_SCALE_FPS)
 
 
 def thin_margins(step: Transition) -> float:
@@ -209,13 +227,16 @@ _SHAPED = (
     RewardTerm("overspeed", -0.1, overspeed),
     RewardTerm("late_configuration", -1.8, late_configuration),
     RewardTerm("dithering", -0.2, dithering),
-    RewardTerm("thrust_change", -6.0, thrust_change),
+    RewardTerm("thrust_change", -2.0, thrust_change),
+    RewardTerm("regaining_energy", -0.6, regaining_energy),
+    RewardTerm("early_slowing", -0.1, early_slowing),
     RewardTerm("thin_margins", -0.3, thin_margins),
     RewardTerm("borrowed_energy", -0.04, borrowed_energy_ft),
     RewardTerm("fuel", -0.3, wasted_fuel_lb),
     RewardTerm("abandonment", -100.0, abandonment),
 )
+_BURSTS = tuple(term for term in _SHAPED if term.name != "thrust_change")  # the route planners' reward
 _R1 = (RewardTerm("limits_and_distance", 1.0, paper_limits_and_distance),)
 _R2 = (*_R1, RewardTerm("fuel", 1.0, paper_fuel))
 
-REWARDS: dict[str, tuple[RewardTerm, ...]] = {"shaped": _SHAPED, "r1": _R1, "r2": _R2, "paper": _R2}
+REWARDS: dict[str, tuple[RewardTerm, ...]] = {"shaped": _SHAPED, "r1": _R1, "r2": _R2, "paper": _R2, "bursts": _BURSTS}

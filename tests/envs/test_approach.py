@@ -175,8 +175,8 @@ def test_a_bad_action_is_refused(action):
 
 
 def test_a_surge_costs_more_than_the_fuel_that_it_can_save():
-    """Pumping saves about 2 lb a surge on a level leg, which the fuel term values at under 1."""
+    """Pumping saves about 2 lb a surge on a level leg, which the fuel term values at 0.6."""
     steady_rewards, _ = run(make(route=1, fuel_weight=0), [])
     surge = [Manoeuvre.DECELERATE, *[Manoeuvre.HOLD] * 7, Manoeuvre.ACCELERATE]
     surged_rewards, _ = run(make(route=1, fuel_weight=0), surge)
-    assert sum(surged_rewards[:30]) < sum(steady_rewards[:30]) - 2
+    assert sum(surged_rewards[:30]) < sum(steady_rewards[:30]) - 1

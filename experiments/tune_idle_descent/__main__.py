@@ -1,0 +1,4 @@
+from experiments.tune_idle_descent.command import tune
+
+if __name__ == "__main__":
+    tune()
