@@ -24,7 +24,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def benchmark(config: DictConfig, folder: Path) -> cli.Row:
-    settings, machine = read_settings(config, folder), _machine()
+    settings = read_settings(config)
+    machine = _machine()
     cli.console.print(machine)
     tables: dict[str, Table] = {}
     for name in settings.only:

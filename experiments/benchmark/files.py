@@ -28,12 +28,12 @@ def reading(settings: Settings) -> Table:
     )
     with TemporaryDirectory() as scratch:
         for name, lines, most, prepare in cases:
-            for count in (settings.scaled(most // 10), settings.scaled(most)):
-                with (path := Path(scratch, "made-up")).open("w", encoding="ascii") as file:
-                    file.writelines(lines(count))
-                cpu_s, _, added_mb = cost(prepare, path)
-                size_mb = path.stat().st_size / 1e6
-                table.append({"file": name, "lines": count, "MB": size_mb, "CPU s": cpu_s, "peak MB added": added_mb})
+            count = settings.scaled(most)
+            with (path := Path(scratch, "made-up")).open("w", encoding="ascii") as file:
+                file.writelines(lines(count))
+            cpu_s, _, added_mb = cost(prepare, path)
+            size_mb = path.stat().st_size / 1e6
+            table.append({"file": name, "lines": count, "MB": size_mb, "CPU s": cpu_s, "peak MB added": added_mb})
     return table
 
 

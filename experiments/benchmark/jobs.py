@@ -1,27 +1,18 @@
-"""How long the commands' jobs take: evaluation, the autoland, reports and starting up."""
+"""How long the commands' jobs take: evaluation, and starting up."""
 
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-from omegaconf import DictConfig, OmegaConf
 
 import rnp_policies
 from experiments.benchmark.meters import median_seconds, timed
 from experiments.benchmark.settings import Settings
 from experiments.benchmark.tables import Table, figure, judged
-from experiments.cli import CONF
 from rnp_envs import load_procedure
 from rnp_envs.assessment.conditions import Conditions
-from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.assessment.pilot_tests import examine_pilot
 from rnp_envs.assessment.study import Study, study_procedure
-from rnp_envs.report.results import ApproachAssessment
 from rnp_policies.evaluation.controllers import load_controller
 
 _FIRST_STEP = (
@@ -62,40 +53,6 @@ def evaluation(settings: Settings) -> Table:
         figure("A published approach, to touchdown", flights / landed_s, "flights per CPU s"),
         figure("The pilot's step tests", len(results.tests) / tested_s, "tests per CPU s"),
     ]
-
-
-def autoland(settings: Settings) -> Table:
-    from experiments.autoland.monte_carlo import default_winds, land
-    from experiments.autoland.settings import read_settings
-    from rnp_policies.autoland.imitation import imitate
-
-    usual = read_settings(DictConfig(OmegaConf.merge(OmegaConf.load(CONF / "autoland.yaml"), {"policy": "autoland"})))
-    assert usual.policy is not None
-    fly = partial(land, usual.policy, default_winds, usual.runway)
-    seeds = range(TEST_SEED, TEST_SEED + settings.scaled(20))
-    table = [figure("Landing in JSBSim", len(seeds) / timed(lambda: list(map(fly, seeds)))[0], "landings per CPU s")]
-    if find_spec("slycot"):
-        from rnp_policies.autoland.design import Weights, h_infinity
-
-        design_s, design = timed(partial(h_infinity, usual.plant, Weights()))
-        recipe = replace(usual.network, evaluations=settings.scaled(usual.network.evaluations))
-        training_s, _ = timed(partial(imitate, usual.plant, design.coupler, recipe, seed=0))
-        table += [
-            figure("The H-infinity design", design_s, "CPU s"),
-            figure("Training one network", training_s, "CPU s"),
-        ]
-    return table
-
-
-def reports(settings: Settings) -> Table:
-    """The page with its plots, and the exports. The large one repeats the small one's flights."""
-    table, few = [], study(settings.scaled(20))
-    for flown in (few, replace(few, outcomes=[*few.outcomes] * 10)):
-        with TemporaryDirectory() as scratch:
-            measure, page = f"The report of {len(flown.outcomes)} flights", Path(scratch, "report.html")
-            table.append(figure(measure, timed(partial(ApproachAssessment(flown).save, page.parent))[0], "CPU s"))
-            table.append(figure(measure, page.stat().st_size / 1e6, "MB"))
-    return table
 
 
 def start_up(settings: Settings) -> Table:

@@ -10,8 +10,6 @@ import pytest
 from experiments.benchmark import files, meters, soak, tables
 from experiments.benchmark.command import main
 from experiments.benchmark.envs import ENV_IDS
-from experiments.benchmark.time_to_pilot import Attempt
-from experiments.train.command import main as train
 from rnp_envs import load_procedure
 from rnp_envs.procedures.obstacle_file import read_obstacles
 
@@ -29,7 +27,7 @@ def benchmark(tmp_path, monkeypatch):
 
 def test_sections_are_printed_and_saved(benchmark, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(meters, "in_new_process", lambda function, *arguments: function(*arguments))
-    sections = ["control", "approach", "learners", "evaluation", "autoland", "files", "scaling"]
+    sections = ["control", "approach", "learners", "evaluation", "files"]
     results = benchmark(f"only=[{','.join(sections)}]")
     assert list(results) == ["machine", *sections]
     assert (tmp_path / "run/benchmark.md").read_text().count("\n### ") == len(sections)
@@ -51,10 +49,7 @@ def test_the_classic_tasks_are_scored(benchmark):
     ("line", "message"),
     [
         ("only=[control,sock]", "unknown section 'sock'; choose from control, "),
-        ("peers=[ray]", "unknown peer 'ray'; choose from sb3, sbx"),
         ("seeds=[]", "seeds must list at least one seed"),
-        ("patience=-1", "patience must be a number"),
-        ("only=time_to_pilot runs=[nowhere]", "nowhere is not the folder of a pilot's run"),
     ],
 )
 def test_bad_settings_are_refused_and_leave_nothing(benchmark, tmp_path, line, message):
@@ -106,20 +101,3 @@ def test_the_soak_names_a_fault_and_goes_on():
         "seed 0, wind none, actions held 1",
         "seed 1, wind light, actions held 1",
     ]
-
-
-def test_an_attempt_ends_where_it_first_passes():
-    assert Attempt.of([(10, 0.5), (20, 0.95), (30, 0.9), (40, 1.0)]) == (20, 0.95)
-    assert Attempt.of([(10, 0.5), (20, 0.9), (30, 0.7)]) == (30, 0.9)
-
-
-def test_a_peer_races_a_finished_run_and_is_stopped(benchmark, tmp_path, monkeypatch):
-    monkeypatch.setattr("experiments.train.final_test.assess_policy", lambda *_: {})
-    brief = "task=multitask steps=64 algo.n_envs=2 validation.episodes=1 validation.step_tests=1 hydra.run.dir=pilot"
-    train(brief.split())
-    (tmp_path / "pilot/validation.csv").write_text("seconds,step_test_rate\n1,0.5\n2,1\n3,1\n")
-    monkeypatch.setattr("experiments.benchmark.time_to_pilot._PEER_VALIDATIONS", 1)
-    ours, peer = benchmark("only=time_to_pilot runs=[pilot] peers=sb3 patience=0.01")["time_to_pilot"]
-    assert ours["median s"] == 2
-    assert "stopped at 0%" in peer["each seed"]
-    assert peer["times ours"] == pytest.approx(peer["median s"] / 2, rel=0.02)
