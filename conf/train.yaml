@@ -7,19 +7,20 @@
 
 defaults:
   - _self_
-  - algo: sac       # the task picks: sac (or sb3_sac, tqc, crossq), and for the planner discrete_sac (or qrdqn)
+  - algo: sac       # the task picks: sac (or sb3_sac, tqc, crossq), and for the planner discrete_sac (or qrdqn, dqn).
+                    # ppo fits every task
   - task: planner   # or a pilot: multitask, heading, altitude, velocity; or flat, an approach without a pilot
   - recipe: fast    # or paper
 
 aircraft: null      # a type, like a320, a YAML data sheet, or fleet for another type in each episode; by default the task's
-route: null         # 1 (the default), 2, a YAML or ARINC 424 file, or random
+route: null         # 1 (the default), 2, a YAML or ARINC 424 file, random, a list like [1,mine.yaml], or module:name
 airport: null       # these three choose within an ARINC 424 file
 approach: null
 transition: null
 wind: null          # none, light, moderate, severe, mil_light, mil_moderate, mil_severe, mixed, random, or like
                     # {speed_kt:20,from_deg:270}; by default mixed, mostly_calm for a pilot, random with route=random
-pilot: null         # the planner's: the bundled one, pid, a run's folder or a policy.npz
-reward: null        # shaped or paper; on an approach also r1 and r2
+pilot: null         # the planner's: the bundled one, pid, a run's folder, a policy.npz or module:name
+reward: null        # shaped, paper or module:name; on an approach also r1 and r2
 fuel_weight: null   # scales an approach's fuel term; 0 removes it
 physics_hz: null
 env: {}             # any other argument of the env, like +env.weight_lb=130000
@@ -37,3 +38,4 @@ validation:
   min_gap_steps: 10000
   episodes: 20
   step_tests: 8     # a pilot's, for each channel in each of two envelopes
+  score: return     # the column of validation.csv that Hydra's Optuna sweeper is given, for the best checkpoint

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -25,8 +25,12 @@ _ROLES = {
     **{f"RNP/{task}-v0": "pilot" for task in ("Heading", "Altitude", "Velocity", "MultiTask")},
 }
 _ZERO = np.zeros((), np.float32)  # NumPy would convert a plain 0 at every call
-_ACTIVATIONS = {"relu": lambda values: np.maximum(values, _ZERO), "tanh": np.tanh}
-_HEADS = {"tanh": np.tanh, "clip": lambda values: values.clip(-1, 1), "argmax": lambda values: values.argmax(-1)}
+_ACTIVATIONS: dict[str, Callable[..., Any]] = {"relu": lambda values: np.maximum(values, _ZERO), "tanh": np.tanh}
+_HEADS: dict[str, Callable[..., Any]] = {
+    "tanh": np.tanh,
+    "clip": lambda values: values.clip(-1, 1),
+    "argmax": lambda values: values.argmax(-1),
+}
 
 
 class Policy(Protocol):

@@ -31,7 +31,7 @@ def freeze(model: BaseAlgorithm, features: Sequence[str], about: dict[str, Any] 
         weights, biases = layers[-1]
         quantiles = policy.n_quantiles
         layers[-1] = weights.reshape(quantiles, -1, weights.shape[1]).mean(0), biases.reshape(quantiles, -1).mean(0)
-    activation = next((_ACTIVATIONS[type(each)] for each in modules if type(each) in _ACTIVATIONS), "relu")
+    activation: Any = next((_ACTIVATIONS[type(each)] for each in modules if type(each) in _ACTIVATIONS), "relu")
     return FrozenPolicy(tuple(layers), _head(model), tuple(features), about or {}, activation, _normalisation(model))
 
 

@@ -58,43 +58,14 @@ def descend(loss: th.Tensor, *optimizers: th.optim.Optimizer) -> None:
         weight.grad = None
     loss.backward(inputs=weights)
     for optimizer in optimizers:
-        _step(optimizer)
-
-
-def _step(optimizer: th.optim.Optimizer) -> None:
-    """``optimizer.step()``. Plain Adam on a CPU goes straight to its fused kernel, skipping a costly wrapper."""
-    group, *other_groups = optimizer.param_groups
-    weights = group["params"]
-    gradients = [weight.grad for weight in weights]
-    states: list[Any] = [optimizer.state.get(weight) for weight in weights]  # made by the first step
-    plain = type(optimizer) is th.optim.Adam and not (other_groups or group["amsgrad"] or group["weight_decay"])
-    if not (plain and weights[0].is_cpu and all(states) and all(gradient is not None for gradient in gradients)):
         optimizer.step()
-        return
-    steps = [state["step"] for state in states]
-    with th.no_grad():
-        th._foreach_add_(steps, 1)
-        th._fused_adam_(
-            weights,
-            gradients,
-            [state["exp_avg"] for state in states],
-            [state["exp_avg_sq"] for state in states],
-            [],
-            steps,
-            lr=group["lr"],
-            beta1=group["betas"][0],
-            beta2=group["betas"][1],
-            weight_decay=0.0,
-            eps=group["eps"],
-            amsgrad=False,
-            maximize=group["maximize"],
-        )
 
 
 @th.no_grad()
 def track(targets: Sequence[th.Tensor], sources: Sequence[th.Tensor], tau: float) -> None:
     """Polyak averaging: move each target the share ``tau`` of the way to its source."""
-    th._foreach_lerp_(list(targets), list(sources), tau)
+    for target, source in zip(targets, sources, strict=True):
+        target.lerp_(source, tau)
 
 
 def record_means(model: OffPolicyAlgorithm, records: list[dict[str, float]]) -> None:

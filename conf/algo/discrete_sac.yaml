@@ -1,4 +1,6 @@
 name: discrete_sac
+class: rnp_policies:DiscreteSAC
+actions: discrete
 n_envs: 16
 learning_rate: {start: 1.0e-3, end: 5.0e-5, hold: 0.5}
 buffer_size: 300000

@@ -1,5 +1,7 @@
 # As discrete_sac.yaml, where the two algorithms share an argument.
 name: qrdqn
+class: sb3_contrib:QRDQN
+actions: discrete
 n_envs: 16
 learning_rate: {start: 1.0e-3, end: 5.0e-5, hold: 0.5}
 buffer_size: 300000

@@ -1,5 +1,7 @@
-# Apart from name and n_envs, these are the algorithm's own arguments. A null one is left out.
+# Apart from name, class, actions and n_envs, these are the algorithm's own arguments. A null one is left out.
 name: sac
+class: rnp_policies.lean_sac:LeanSAC
+actions: continuous
 n_envs: 36
 learning_rate: {start: 1.0e-3, end: 5.0e-5, hold: 0.5}
 buffer_size: 500000

@@ -3,3 +3,5 @@ defaults:
   - sac
 
 name: sb3_sac
+class: stable_baselines3:SAC
+actions: continuous

@@ -2,3 +2,5 @@ defaults:
   - sac
 
 name: tqc
+class: sb3_contrib:TQC
+actions: continuous

@@ -1,74 +1,108 @@
 """From the command line to a job."""
 
+import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
-from hydra import version
-from hydra._internal.hydra import Hydra
-from hydra._internal.utils import create_config_search_path, get_args_parser
-from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
-from hydra.types import RunMode
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from experiments.cli.folders import Job, new_folder, resume, start
-from experiments.cli.overrides import checked
+from experiments.cli.composition import CONF, checked, compose_job, configs_of, job_settings
+from experiments.cli.folders import Job, resume, run_folder, start
+from experiments.cli.overrides import quoted
 from experiments.cli.sweep import sweep
-from experiments.cli.terminal import one_line
+from experiments.cli.terminal import Row, on_signals, one_line, print_any_text
 from rnp_envs import InputError
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+_USAGE = """\
+usage: rnp-{name} [KEY=VALUE ...]         one run, in a new folder under runs/ or in hydra.run.dir=DIR
+       rnp-{name} -m KEY=A,B [KEY=C,D]    a sweep over every combination
+       rnp-{name} --cfg job [KEY=VALUE]   show every setting, and run nothing
+       rnp-{name} --config-dir DIR ...    also look in DIR for config files, such as algo/NAME.yaml
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    """The flags of Hydra's own parser, which is private and fails on Python 3.14."""
+
+    def __init__(self) -> None:
+        super().__init__(add_help=False)
+        self.add_argument("overrides", nargs="*")
+        self.add_argument("--help", "-h", action="store_true")
+        self.add_argument("--multirun", "-m", action="store_true")
+        self.add_argument("--cfg", "-c", choices=["job", "hydra", "all"])
+        self.add_argument("--resolve", action="store_true")
+        self.add_argument("--config-dir", "-cd", type=Path)
+
+    def error(self, message: str) -> NoReturn:
+        sys.exit(f"error: {message}; see --help")
 
 
 def run(name: str, job: Job, argv: Sequence[str] | None = None) -> None:
-    """Run `job` once, or once for each job of a sweep. Bad input ends the program with one line."""
-    parser = get_args_parser()
-    parser.error = lambda message: sys.exit(f"error: {message}; see --help")  # type: ignore[method-assign]
-    args = parser.parse_intermixed_args(argv)
-    version.setbase("1.3")
-    GlobalHydra.instance().clear()
-    hydra = Hydra.create_main_hydra2(name, create_config_search_path(str(CONF)))
+    """Run `job` once, or once for each job of a sweep. Bad input ends the program with one line.
+
+    Args:
+        name: The command's, and that of its file in `conf/`.
+        job: Takes the settings and the run's folder.
+        argv: The arguments; by default the program's.
+    """
+    print_any_text()
+    flags = _Parser().parse_intermixed_args(argv)
     try:
-        if args.help or args.hydra_help:
-            print(_help(name))
-        elif args.cfg:
-            hydra.show_cfg(name, checked(hydra, name, args.overrides), args.cfg, args.package, args.resolve)
-        elif args.info:
-            hydra.show_info(args.info, name, args.overrides)
-        elif args.config_name or args.config_path or args.config_dir or args.shell_completion:
-            raise InputError("of Hydra's flags, choose from --multirun, --cfg, --info, --help")
-        else:
-            (sweep if args.multirun else _single)(hydra, name, job, checked(hydra, name, args.overrides))
+        arguments = [*flags.overrides, *_search_path(flags.config_dir)]
+        with on_signals(lambda number: sys.exit(128 + number), [signal.SIGTERM]):
+            if flags.help:
+                print(_USAGE.format(name=name), (CONF / f"{name}.yaml").read_text(encoding="utf-8"), sep="\n")
+            elif flags.cfg:
+                _show(name, arguments, flags.cfg, flags.resolve)
+            elif flags.multirun:
+                sweep(name, job, arguments)
+            else:
+                call(name, job, arguments)
     except (InputError, HydraException, OmegaConfBaseException, OSError) as error:
         if os.environ.get("HYDRA_FULL_ERROR") == "1":
             raise
         sys.exit(f"error: {one_line(error)}")
     except KeyboardInterrupt:
-        sys.exit(130)
-    finally:
-        GlobalHydra.instance().clear()
+        sys.exit(128 + signal.SIGINT)
 
 
-def _help(name: str) -> str:
-    settings = (CONF / f"{name}.yaml").read_text(encoding="utf-8")
-    return (
-        f"usage: rnp-{name} [KEY=VALUE ...]         one run, in a new folder under runs/ or in hydra.run.dir=DIR\n"
-        f"       rnp-{name} -m KEY=A,B [KEY=C,D]    a sweep over every combination\n"
-        f"       rnp-{name} --cfg job [KEY=VALUE]   show every setting, and run nothing\n\n{settings}"
-    )
+def call(name: str, job: Job, arguments: Sequence[str]) -> Row | None:
+    """Run `job` once from Python, and return its row. Bad input raises `InputError`.
+
+    Args:
+        name: The command's, and that of its file in `conf/`.
+        job: Takes the settings and the run's folder.
+        arguments: KEY=VALUE, as on the command line.
+    """
+    with configs_of(name):
+        overrides = checked(name, arguments)
+        config = compose_job(name, overrides)
+    settings = job_settings(config, overrides)
+    if settings.get("resume") is not None:
+        return resume(job, settings, overrides)
+    with run_folder(name, config, "hydra.run.dir", overrides) as folder:
+        return start(job, settings, folder, overrides)
 
 
-def _single(hydra: Hydra, name: str, job: Job, overrides: list[str]) -> None:
-    config = hydra.compose_config(name, overrides, RunMode.RUN)
-    unclaimed = new_folder(name, config.hydra, "run", overrides)
-    config = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-    OmegaConf.set_struct(config, True)
-    if config.get("resume") is not None:
-        resume(job, config, overrides)
-        return
-    with unclaimed as folder:
-        start(job, config, folder, overrides)
+def _search_path(folder: Path | None) -> list[str]:
+    if folder is None:
+        return []
+    if not folder.expanduser().is_dir():
+        raise InputError(f"--config-dir {folder} is not a folder")
+    return [f"hydra.searchpath=[{quoted(f'file://{folder.expanduser().resolve()}')}]"]
+
+
+def _show(name: str, arguments: list[str], part: str, resolve: bool) -> None:
+    with configs_of(name):
+        overrides = checked(name, arguments)
+        config = compose_job(name, overrides)
+    if part != "hydra":
+        print(OmegaConf.to_yaml(job_settings(config, overrides), resolve=resolve), end="")
+    if part != "job":
+        print(OmegaConf.to_yaml(OmegaConf.masked_copy(config, ["hydra"])), end="")

@@ -6,7 +6,7 @@ Hydra can choose a file only by a config group, and `reward=` or `aircraft=` is 
       reward:
         r1: {task: {steps: 150000}}
 
-What the user types still wins.
+A key that is null has the value "none". Later presets win over earlier ones, and what the user types wins over all.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,26 +15,25 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 PRESETS = "when"
+GROUPS = ("algo", "task", "recipe")  # typing one of these chooses a file, and sets none of its keys
 
 
 def apply_presets(config: DictConfig, typed_keys: Sequence[str]) -> None:
     """Apply the presets that match, and remove them all. An argument that this `algo` lacks is skipped."""
     with open_dict(config):
-        presets = config.pop(PRESETS, None)
-        for key, choices in (OmegaConf.to_container(presets) if presets else {}).items():  # type: ignore[union-attr]
-            for path, value in _leaves(choices.get(str(config.get(key)).strip().lower(), {})):
-                is_typed = any(f"{path}.".startswith(f"{typed}.") for typed in typed_keys if typed not in _GROUPS)
+        presets: Any = config.pop(PRESETS, None)
+        for key, choices in (presets or {}).items():
+            for path, value in leaves(choices.get(str(config.get(key)).strip().lower(), {})):
+                is_typed = any(f"{path}.".startswith(f"{typed}.") for typed in typed_keys if typed not in GROUPS)
                 group, _, argument = path.partition(".")
                 if not is_typed and (group != "algo" or argument.split(".")[0] in config.algo):
                     OmegaConf.update(config, path, value)
 
 
-_GROUPS = ("algo", "task", "recipe")  # typing one of these chooses a file, and sets none of its keys
-
-
-def _leaves(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value that is no mapping, with its dotted key."""
     for key, value in settings.items():
         if isinstance(value, Mapping):
-            yield from _leaves(value, f"{prefix}{key}.")
+            yield from leaves(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, value
+            yield f"{prefix}{key}", value

@@ -1,6 +1,11 @@
-"""What a command prints: progress, tables, and errors in one line."""
+"""A command and its terminal: progress, tables, errors in one line, and signals."""
 
-from collections.abc import Mapping, Sequence
+import io
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from hydra.errors import MissingConfigException
@@ -13,6 +18,26 @@ from rnp_envs.spreadsheet import columns_of
 Row = Mapping[str, Any]
 
 console = Console(markup=False, highlight=False, emoji=False)
+
+
+def print_any_text() -> None:
+    """Print an escape for a letter that the terminal's encoding lacks, rather than fail."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@contextmanager
+def on_signals(
+    handler: Callable[[int], object], numbers: Sequence[int] = (signal.SIGINT, signal.SIGTERM)
+) -> Iterator[None]:
+    """Call `handler` with the number of each of these signals. Only the main thread gets any."""
+    numbers = numbers if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda caught, _: handler(caught)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, action in previous.items():
+            signal.signal(number, action)
 
 
 def print_table(rows: Sequence[Row], title: str | None = None) -> None:
@@ -39,8 +64,6 @@ def one_line(error: BaseException) -> str:
         group, _, option = error.missing_cfg_file.rpartition("/")
         return f"unknown {group} {option!r}; choose from {', '.join(error.options)}"
     lines = str(error).strip().splitlines() or [type(error).__name__]
-    if lines[0].startswith("Ambiguous value"):
-        return f"{lines[0]}: add -m to sweep over the values, or put the value in quotes"
     return lines[0]
 
 

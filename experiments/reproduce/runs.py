@@ -42,7 +42,7 @@ def describe(folder: Path) -> Figures:
     try:
         metrics = json.loads((folder / _METRICS_FILE).read_text(encoding="utf-8"))
         with (folder / _CURVE_FILE).open(encoding="utf-8", newline="") as file:
-            curve = [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+            curve = [{key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)]
         length = {key: curve[-1][key] for key in ("steps", "seconds")}
     except (ValueError, TypeError, LookupError) as error:
         raise InputError(f"cannot read the results in {str(folder)!r}: {error}") from None

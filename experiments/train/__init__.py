@@ -1,1 +1,5 @@
-"""The parts of `experiments.train`. Only `plan` can be imported without torch."""
+"""The train command, and `train`, which runs it from Python. Torch is imported only once the settings are checked."""
+
+from experiments.train.command import train
+
+__all__ = ["train"]

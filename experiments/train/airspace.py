@@ -1,7 +1,9 @@
-"""Where a run flies: its env, and the route and the pilot that the run keeps copies of."""
+"""Where a run flies: its env, and the aircraft, routes and pilot that the run keeps copies of."""
 
 import inspect
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,16 +12,17 @@ from gymnasium.envs.registration import load_env_creator
 
 import rnp_policies
 from experiments import cli
-from rnp_envs import InputError, Procedure, Wind, load_procedure, save_procedure
+from rnp_envs import InputError, Wind, load_procedure, save_procedure
 from rnp_envs.envs.base import FlightEnv
 from rnp_envs.files import replacing
-from rnp_envs.policy import Policy, role_in
+from rnp_envs.policy import FrozenPolicy, role_in
 from rnp_envs.procedures.loading import bundled_routes
 from rnp_policies.evaluation.controllers import PILOT_FILE, ROUTE_FILE
 from rnp_policies.loading import BUNDLED
 
 AIRCRAFT_FILE = "aircraft.yaml"
 
+_LISTED_ROUTE_FILE = "route-{}.yaml"
 # Set at the top of the settings, not under `env`.
 _OWN_KEYS = ("aircraft", "route", "wind", "pilot", "reward", "fuel_weight", "physics_hz")
 
@@ -29,50 +32,90 @@ class Airspace:
     """An env's id and arguments.
 
     Attributes:
-        about: The same as plain values. A route or a pilot is a name, or the name of its copy in the run's folder.
+        about: The same as plain values. A file is given by the name of its copy, and an object as `module:name`.
+        copies: What writes each of those copies.
     """
 
     env_id: str
     kwargs: dict[str, Any]
     about: dict[str, Any]
+    copies: dict[str, Callable[[Path], object]] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, settings: dict[str, Any], copies: Path | None = None) -> "Airspace":
-        """`copies` is the folder of a run that goes on, whose route and pilot win over the files they came from."""
+    def read(cls, settings: dict[str, Any], resumed: Path | None = None) -> "Airspace":
+        """`resumed` is the folder of a run that goes on, whose copies win over the files that they came from."""
         env_id = settings["task"]["env_id"]
         defaults = _arguments(env_id)
-        kwargs = without_nulls("env", settings["env"])
-        cli.require_keys("env argument", kwargs, [name for name in defaults if name not in _OWN_KEYS])
+        given = without_nulls("env", settings["env"])
+        cli.require_keys("env argument", given, [name for name in defaults if name not in _OWN_KEYS])
         for key in _OWN_KEYS:
             if settings.get(key) is not None and key in defaults:
-                kwargs[key] = settings[key]
+                given[key] = settings[key]
             elif settings.get(key) is not None:
                 cli.console.print(f"{key}= has no effect on task={settings['task']['name']}")
 
-        about = defaults | kwargs
-        if "aircraft" in kwargs:
-            kwargs["aircraft"], about["aircraft"] = _aircraft(str(kwargs["aircraft"]), copies)
+        kwargs = {key: cli.read_object(key, value) for key, value in given.items()}
+        about = {"env_id": env_id, "role": role_in(env_id), "aircraft": "paper"} | defaults | given
+        airspace = cls(env_id, kwargs, about)
+        if "aircraft" in given:
+            airspace._choose_aircraft(resumed)
         if "route" in defaults:
-            kwargs["route"], about["route"] = _route(settings | {"route": about["route"]}, copies)
+            airspace._choose_route(settings, resumed)
         if "pilot" in defaults:
-            kwargs["pilot"], about["pilot"] = _pilot(about["pilot"], copies)
-        wind = cli.read_wind(kwargs.get("wind", "random" if about.get("route") == "random" else "mixed"))
-        kwargs["wind"], about["wind"] = wind, asdict(wind) if isinstance(wind, Wind) else wind
-        return cls(env_id, kwargs, {"env_id": env_id, "role": role_in(env_id), "aircraft": "paper", **about})
+            airspace._choose_pilot(resumed)
+        usual_wind = "random" if about.get("route") == "random" else "mixed"
+        wind = kwargs["wind"] = cli.read_wind(given.get("wind", usual_wind))
+        about["wind"] = asdict(wind) if isinstance(wind, Wind) else wind
+        return airspace
 
     def make(self) -> FlightEnv:
         return cast(FlightEnv, gym.make(self.env_id, **self.kwargs).unwrapped)
 
     def keep_copies(self, folder: Path) -> None:
-        if self.about["aircraft"] == AIRCRAFT_FILE:
-            with replacing(folder / AIRCRAFT_FILE) as draft:
-                draft.write_bytes(Path(self.kwargs["aircraft"]).read_bytes())
-        if self.about.get("route") == ROUTE_FILE:
-            with replacing(folder / ROUTE_FILE) as draft:
-                save_procedure(self.kwargs["route"], draft)
-        if self.about.get("pilot") == PILOT_FILE:
-            with replacing(folder / PILOT_FILE) as draft:
-                self.kwargs["pilot"].save(draft)
+        for name, write in self.copies.items():
+            with replacing(folder / name) as draft:
+                write(draft)
+
+    def _choose_aircraft(self, resumed: Path | None) -> None:
+        choice = str(self.about["aircraft"])
+        sheet = _copy(resumed, AIRCRAFT_FILE) or Path(choice).expanduser()
+        if sheet.is_file():
+            self.kwargs["aircraft"] = str(sheet)
+            self.about["aircraft"] = AIRCRAFT_FILE
+            self.copies[AIRCRAFT_FILE] = lambda draft: draft.write_bytes(sheet.read_bytes())
+        elif not cli.names_code(choice):
+            self.about["aircraft"] = choice.strip().lower()
+
+    def _choose_route(self, settings: dict[str, Any], resumed: Path | None) -> None:
+        choice = self.kwargs.get("route", self.about["route"])
+        if isinstance(choice, list | tuple):
+            names = [_LISTED_ROUTE_FILE.format(number + 1) for number in range(len(choice))]
+            routes = [_route(each, settings, _copy(resumed, name)) for each, name in zip(choice, names, strict=True)]
+            if not routes or "random" in routes:
+                raise InputError("a list of routes needs at least one, and random cannot be among them")
+            self.kwargs["route"] = routes
+            self.about["route"] = names
+            self.copies.update({name: partial(save_procedure, each) for name, each in zip(names, routes, strict=True)})
+            return
+        route = self.kwargs["route"] = _route(choice, settings, _copy(resumed, ROUTE_FILE))
+        self.about["route"] = str(choice).strip().lower()
+        if self.about["route"] not in ("random", *bundled_routes()):
+            self.about["route"] = ROUTE_FILE
+            self.copies[ROUTE_FILE] = partial(save_procedure, route)
+
+    def _choose_pilot(self, resumed: Path | None) -> None:
+        pilot = _copy(resumed, PILOT_FILE) or self.kwargs.get("pilot") or self.about["pilot"] or "pilot"
+        if isinstance(pilot, str | Path):
+            names = [*(name for name in BUNDLED if name.endswith("pilot")), "pid"]
+            if str(pilot).lower() not in names and not Path(pilot).expanduser().exists():
+                choices = f"{', '.join(names)}, or give a run's folder, a policy.npz or module:name"
+                raise InputError(f"unknown pilot {pilot!r}; choose from {choices}")
+            self.about["pilot"] = str(pilot).lower()
+            pilot = rnp_policies.load(pilot)
+        self.kwargs["pilot"] = pilot
+        if isinstance(pilot, FrozenPolicy):
+            self.about["pilot"] = PILOT_FILE
+            self.copies[PILOT_FILE] = pilot.save
 
 
 def without_nulls(name: str, arguments: Any) -> dict[str, Any]:
@@ -83,6 +126,7 @@ def without_nulls(name: str, arguments: Any) -> dict[str, Any]:
 
 def _arguments(env_id: str) -> dict[str, Any]:
     """The arguments that a user may give an env, with their defaults."""
+    cli.require_keys("task.env_id", [env_id], [each for each in gym.registry if role_in(each)])
     spec = gym.spec(env_id)
     env_class: Any = load_env_creator(str(spec.entry_point))
     parameters = (each for base in reversed(env_class.mro()) for each in _parameters(base))
@@ -94,28 +138,9 @@ def _parameters(base: type) -> list[inspect.Parameter]:
     return list(inspect.signature(base).parameters.values()) if issubclass(base, FlightEnv) else []
 
 
-def _aircraft(choice: str, copies: Path | None) -> tuple[str, str]:
-    sheet = copies / AIRCRAFT_FILE if copies else Path(choice).expanduser()
-    if sheet.is_file():
-        return str(sheet), AIRCRAFT_FILE
-    return choice, choice.strip().lower()
+def _copy(resumed: Path | None, name: str) -> Path | None:
+    return resumed / name if resumed and (resumed / name).exists() else None
 
 
-def _route(settings: dict[str, Any], copies: Path | None) -> tuple[Procedure | str, str]:
-    if copies and (copies / ROUTE_FILE).exists():
-        return load_procedure(copies / ROUTE_FILE), ROUTE_FILE
-    route = cli.read_route(settings)
-    name = str(settings["route"] or 1).strip().lower()
-    return route, name if name in ("random", *bundled_routes()) else ROUTE_FILE
-
-
-def _pilot(choice: object, copies: Path | None) -> tuple[Policy, str]:
-    name = "pilot" if choice is None else str(choice)
-    if name.lower() == "pid":
-        return rnp_policies.load("pid"), "pid"
-    if copies and (copies / PILOT_FILE).exists():
-        name = str(copies / PILOT_FILE)
-    if name.lower() not in BUNDLED and not Path(name).expanduser().exists():
-        choices = ", ".join(each for each in BUNDLED if each.endswith("pilot"))
-        raise InputError(f"unknown pilot {name!r}; choose from {choices}, pid, or give a run's folder or a policy.npz")
-    return rnp_policies.load(name), PILOT_FILE
+def _route(choice: Any, settings: dict[str, Any], copy: Path | None) -> Any:
+    return load_procedure(copy) if copy else cli.read_route(settings | {"route": choice})

@@ -8,19 +8,20 @@ from typing import Any
 
 import numpy as np
 import torch as th
-from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.base_class import BaseAlgorithm
 
 from experiments.train.curves import Figures
+from experiments.train.resuming import CHECKPOINT_FILE
 from rnp_envs.errors import InputError
 from rnp_envs.files import replacing
 from rnp_envs.policy import POLICY_FILE, FrozenPolicy
 from rnp_envs.spreadsheet import write_table
 
-CHECKPOINT_FILE = "checkpoint.pt"
 MODEL_FILE = "model.zip"
 CURVE_FILE = "validation.csv"
 FORMAT_VERSION = 1
 
+_TEST_FILES = ("metrics.json", "report.html", "flights.csv", "tracks.csv", "flights.kml", "flights.acmi")
 _COUNTERS = ("num_timesteps", "learning_starts", "_n_updates", "_episode_num", "_n_calls")
 
 
@@ -38,11 +39,17 @@ class History:
     best_model: bytes = b""
     best_policy: FrozenPolicy | None = None
 
-    def keep_best(self, model: OffPolicyAlgorithm, policy: FrozenPolicy) -> None:
+    @property
+    def best_row(self) -> Figures:
+        assert self.best_policy is not None
+        return next(row for row in self.curve if row["steps"] == self.best_policy.about["steps"])
+
+    def keep_best(self, model: BaseAlgorithm, policy: FrozenPolicy) -> None:
         with io.BytesIO() as file:
             # `load` derives the buffer's class from n_steps again, and would warn if it found one.
             model.save(file, exclude=["replay_buffer_class", "replay_buffer_kwargs"])
-            self.best_model, self.best_policy = file.getvalue(), policy
+            self.best_model = file.getvalue()
+        self.best_policy = policy
 
     def publish(self, folder: Path) -> None:
         """Write the files that users read. Neither the model nor the policy is replaced until both are written."""
@@ -51,24 +58,29 @@ class History:
         with replacing(folder / MODEL_FILE) as model_draft, replacing(folder / POLICY_FILE) as policy_draft:
             model_draft.write_bytes(self.best_model)
             self.best_policy.save(policy_draft)
+            if (folder / MODEL_FILE).exists() and (folder / MODEL_FILE).read_bytes() != self.best_model:
+                for name in _TEST_FILES:  # they are of the policy that is being replaced
+                    (folder / name).unlink(missing_ok=True)
         with replacing(folder / CURVE_FILE) as draft:
             write_table(self.curve, draft)
 
 
 def save_checkpoint(folder: Path, model: Any, history: History) -> None:
-    buffer, best = model.replay_buffer, history.best_policy
+    best = history.best_policy
     state = {
         "format_version": FORMAT_VERSION,
         "parameters": model.get_parameters(),
         "log_ent_coef": getattr(model, "log_ent_coef", None),
         "counters": {name: getattr(model, name) for name in _COUNTERS if hasattr(model, name)},
-        "buffer": {name: th.from_numpy(array[: buffer.size()]) for name, array in _arrays(buffer).items()},
-        "buffer_position": (buffer.pos, buffer.full),
         "seconds": history.seconds,
         "curve": history.curve,
         "best_model": th.from_numpy(np.frombuffer(history.best_model, np.uint8).copy()),
         "best_policy": best and asdict(best) | {"layers": [[th.tensor(part) for part in pair] for pair in best.layers]},
     }
+    buffer = getattr(model, "replay_buffer", None)
+    if buffer is not None:
+        state["buffer"] = {name: th.from_numpy(array[: buffer.size()]) for name, array in _arrays(buffer).items()}
+        state["buffer_position"] = buffer.pos, buffer.full
     path = folder / CHECKPOINT_FILE
     try:
         with replacing(path) as draft, draft.open("wb") as file:
@@ -91,7 +103,8 @@ def load_checkpoint(folder: Path, model: Any) -> History:
         _restore(model, state)
     except (RuntimeError, OSError, EOFError, KeyError, ValueError, pickle.UnpicklingError) as error:
         raise InputError(f"cannot resume from {path}: {error}") from error
-    if best := state["best_policy"]:
+    best = state["best_policy"]
+    if best:
         best = FrozenPolicy(**best | {"layers": tuple(tuple(part.numpy() for part in pair) for pair in best["layers"])})
     return History(state["seconds"], state["curve"], state["best_model"].numpy().tobytes(), best)
 
@@ -101,7 +114,11 @@ def _restore(model: Any, state: dict[str, Any]) -> None:
     if state["log_ent_coef"] is not None:
         model.log_ent_coef.data.copy_(state["log_ent_coef"])
     vars(model).update(state["counters"])
-    buffer = model.replay_buffer
+    if hasattr(model, "replay_buffer"):
+        _refill(model.replay_buffer, state)
+
+
+def _refill(buffer: Any, state: dict[str, Any]) -> None:
     buffer.pos, buffer.full = state["buffer_position"]
     for name, array in _arrays(buffer).items():
         array[: buffer.size()] = state["buffer"][name].numpy()

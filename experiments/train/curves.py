@@ -1,6 +1,8 @@
-"""The figures of a flight that a run plots, and the wrapper that notes them in training."""
+"""The figures of a flight that a run plots, and the wrapper that notes them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any, SupportsFloat, cast
 
 import gymnasium as gym
@@ -17,45 +19,76 @@ _ERRORS = {
     "error_airspeed_fps": "airspeed_fps",
     "offset_m": "cross_track_m",
 }
+_ZERO_IF_ABSENT = ("violations/", "ends/", "reward_terms/")  # so that each is a mean over all the flights
+_SB3_TAGS = {
+    "rollout": {"return": "rollout/ep_rew_mean", "episode_steps": "rollout/ep_len_mean"},
+    "validation": {
+        "return": "eval/mean_reward",
+        "episode_steps": "eval/mean_ep_length",
+        "success_rate": "eval/success_rate",
+    },
+}
 
 
-def flight_figures(flight: Flight, episode_return: float) -> Figures:
-    """Named so that their means over many flights are the curves."""
-    return {
-        "return": episode_return,
-        "success_rate": float(flight.is_success),
-        "fuel_lb": flight.fuel_lb,
-        "flight_s": float(flight["time_s"][-1]),
-        **{f"violations/{rule}": float((margins < 0).any()) for rule, margins in flight.margins.items()},
-        **{
-            f"errors/{name}": float(np.abs(flight[key]).mean())
-            for key, name in _ERRORS.items()
-            if key in flight.columns
-        },
-    }
-
-
-def means(flights: Sequence[Figures]) -> Figures:
-    names = dict.fromkeys(name for figures in flights for name in figures)
-    return {name: float(np.mean([figures[name] for figures in flights if name in figures])) for name in names}
-
-
-def tagged(source: str, figures: Mapping[str, float]) -> Figures:
-    """TensorBoard groups by what comes before the first slash: `rollout/return`, `rollout_violations/bank`."""
-    return {f"{source}{'_' if '/' in name else '/'}{name}": value for name, value in figures.items()}
-
-
-class Logbook(gym.Wrapper[Any, Any, Any, Any]):
-    """Appends the figures of each finished flight to a list that all the envs share."""
+class FlightLog(gym.Wrapper[Any, Any, Any, Any]):
+    """Appends the figures of each finished flight to a list, which several envs may share."""
 
     def __init__(self, env: gym.Env[Any, Any], entries: list[Figures]) -> None:
         super().__init__(env)
-        self._entries, self._return = entries, 0.0
+        self._entries = entries
+        self._sums: Figures = defaultdict(float)
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
-        outcome = _, reward, terminated, truncated, _ = self.env.step(action)
-        self._return += float(reward)
+        outcome = _, reward, terminated, truncated, info = self.env.step(action)
+        self._sums["return"] += float(reward)
+        self._sums["episode_steps"] += 1
+        for term, value in info.get("reward_terms", {}).items():
+            self._sums[f"reward_terms/{term}"] += float(value)
         if terminated or truncated:
-            self._entries.append(flight_figures(cast(FlightEnv, self.unwrapped).flight(), self._return))
-            self._return = 0.0
+            self._entries.append({**self._sums, **flight_figures(cast(FlightEnv, self.unwrapped).flight())})
+            self._sums.clear()
         return outcome
+
+
+def flight_figures(flight: Flight) -> Figures:
+    """Named so that their means over many flights are the curves. As in a report, only a success counts for fuel."""
+    figures = {
+        "success_rate": float(flight.is_success),
+        "flight_s": float(flight["time_s"][-1]),
+        f"ends/{flight.end_reason}": 1.0,
+    }
+    if flight.is_success:
+        figures["fuel_lb"] = float(flight.fuel_lb)
+    for rule, margins in flight.margins.items():
+        figures[f"violations/{rule}"] = float((margins < 0).any())
+    for column, name in _ERRORS.items():
+        if column in flight.columns:
+            figures[f"errors/{name}"] = float(np.abs(flight[column]).mean())
+    return figures
+
+
+def means(flights: Sequence[Figures]) -> Figures:
+    figures = {}
+    for name in dict.fromkeys(name for flight in flights for name in flight):
+        values = [flight[name] for flight in flights if name in flight]
+        figures[name] = sum(values) / len(flights) if name.startswith(_ZERO_IF_ABSENT) else fmean(values)
+    return figures
+
+
+class Tags:
+    """TensorBoard's names for the figures of one source: "rollout" or "validation"."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._seen: Figures = {}
+
+    def of(self, figures: Mapping[str, float]) -> Figures:
+        """Ours, such as `rollout/return` and `rollout_violations/bank`, and SB3's for the same figures."""
+        if not figures:
+            return {}
+        self._seen |= {name: 0.0 for name in figures if name.startswith(_ZERO_IF_ABSENT)}
+        tags = {tag: figures[name] for name, tag in _SB3_TAGS[self._source].items() if name in figures}
+        for name, value in {**self._seen, **figures}.items():
+            separator = "_" if "/" in name else "/"  # TensorBoard groups by what comes before the first slash
+            tags[f"{self._source}{separator}{name}"] = value
+        return tags

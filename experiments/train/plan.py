@@ -3,33 +3,22 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import gymnasium as gym
+import yaml
 from gymnasium.spaces import Discrete
 
-from experiments.cli import require_count, require_keys
+from experiments.cli import CONF, require_count, require_keys
 from experiments.train.airspace import Airspace, without_nulls
 from experiments.train.schedule import Schedule
-from rnp_envs.errors import InputError, choose, require_number
+from rnp_envs.errors import InputError, require_number
 from rnp_envs.wrappers import AbsorbingEnds
 
-
-class Algorithm(NamedTuple):
-    class_path: str
-    discrete: bool
-    schedulable: tuple[str, ...] = ("learning_rate",)
-
-
-ALGORITHMS = {
-    "sac": Algorithm("rnp_policies.lean_sac.LeanSAC", False),
-    "sb3_sac": Algorithm("stable_baselines3.SAC", False),
-    "tqc": Algorithm("sb3_contrib.TQC", False),
-    "crossq": Algorithm("sb3_contrib.CrossQ", False),
-    "discrete_sac": Algorithm("rnp_policies.discrete_sac.DiscreteSAC", True, ("learning_rate", "ent_coef")),
-    "qrdqn": Algorithm("sb3_contrib.QRDQN", True, ("learning_rate", "exploration_rate")),
-}
 _COUNTS = {"buffer_size": 1, "batch_size": 1, "gradient_steps": 1, "n_steps": 1, "learning_starts": 0}  # least values
+_SB3_GAMMA = 0.99
+_SCORES = ("return", "success_rate", "fuel_lb")
+_STEP_TEST_SCORES = ("step_test_rate", "manoeuvre_rate", "settling_s")
 
 
 @dataclass(frozen=True)
@@ -48,6 +37,7 @@ class Validation:
     min_gap_steps: int
     episodes: int
     step_tests: int
+    score: str
 
 
 @dataclass(frozen=True)
@@ -55,6 +45,8 @@ class Plan:
     """Everything that decides a run.
 
     Attributes:
+        best_reward: The most that a step can pay, if the reward needs `AbsorbingEnds`.
+        algorithm: Its class, as `module:name`.
         hyperparameters: The algorithm's arguments, apart from those in `schedules`.
         about: What `policy.npz` records of the run.
     """
@@ -62,7 +54,7 @@ class Plan:
     airspace: Airspace
     has_step_tests: bool
     best_reward: float | None
-    algorithm: Algorithm
+    algorithm: str
     n_envs: int
     hyperparameters: dict[str, Any]
     schedules: dict[str, Schedule]
@@ -75,35 +67,36 @@ class Plan:
     about: dict[str, Any]
 
     @classmethod
-    def read(cls, settings: dict[str, Any], copies: Path | None = None) -> "Plan":
-        task, seed = settings["task"], require_count("seed", settings["seed"], 0, 2**32 - 1)
-        airspace = Airspace.read(settings, copies)
+    def read(cls, settings: dict[str, Any], resumed: Path | None = None) -> "Plan":
+        task = settings["task"]
+        seed = require_count("seed", settings["seed"], 0, 2**32 - 1)
+        airspace = Airspace.read(settings, resumed)
         env = airspace.make()
         env.reset(seed=0)  # some arguments are checked only here
+        has_step_tests = airspace.about["role"] == "pilot" and airspace.about["aircraft"] == "paper"
 
         hyperparameters = without_nulls("algo", settings["algo"])
-        name, n_envs = hyperparameters.pop("name", None), hyperparameters.pop("n_envs", None)
-        algorithm, discrete = choose("algo", name, ALGORITHMS), isinstance(env.action_space, Discrete)
-        if algorithm.discrete != discrete:
-            fitting = ", ".join(key for key, each in ALGORITHMS.items() if each.discrete == discrete)
+        algorithm = str(hyperparameters.pop("class", None))
+        name = hyperparameters.pop("name", algorithm.rpartition(":")[2].lower())
+        n_envs = hyperparameters.pop("n_envs", 1)
+        actions = "discrete" if isinstance(env.action_space, Discrete) else "continuous"
+        if hyperparameters.pop("actions", actions) != actions:
+            fitting = ", ".join(_bundled_algorithms(actions))
             raise InputError(f"algo={name} does not fit the actions of task={task['name']}; choose from {fitting}")
-        schedules = {
-            key: Schedule.read(f"algo.{key}", hyperparameters.pop(key))
-            for key in algorithm.schedulable
-            if key in hyperparameters and not str(hyperparameters[key]).startswith("auto")
-        }
+        scheduled = [key for key, value in hyperparameters.items() if _is_schedule(key, value)]
+        schedules = {key: Schedule.read(f"algo.{key}", hyperparameters.pop(key)) for key in scheduled}
         require_number("checkpoint_s", settings["checkpoint_s"], 0)
         about = {"task": task["name"], "algo": name, "recipe": settings["recipe"]["name"], "seed": seed}
         return cls(
             airspace=airspace,
-            has_step_tests=(airspace.about["role"], airspace.about["aircraft"]) == ("pilot", "paper"),
+            has_step_tests=has_step_tests,
             best_reward=task.get("best_reward"),
             algorithm=algorithm,
             n_envs=require_count("algo.n_envs", n_envs, high=1024),
             hyperparameters=_checked(hyperparameters),
             schedules=schedules,
             budget=_budget(settings["steps"], settings["minutes"], task["steps"]),
-            validation=_validation(settings["validation"]),
+            validation=_validation(settings["validation"], has_step_tests),
             checkpoint_s=settings["checkpoint_s"],
             episodes=require_count("episodes", settings["episodes"], high=100_000),
             seed=seed,
@@ -116,7 +109,17 @@ class Plan:
         env = self.airspace.make()
         if self.best_reward is None:
             return env
-        return AbsorbingEnds(env, self.hyperparameters["gamma"], self.best_reward)
+        return AbsorbingEnds(env, self.hyperparameters.get("gamma", _SB3_GAMMA), self.best_reward)
+
+
+def _bundled_algorithms(actions: str) -> list[str]:
+    files = sorted((CONF / "algo").glob("*.yaml"))
+    return [path.stem for path in files if yaml.safe_load(path.read_bytes()).get("actions", actions) == actions]
+
+
+def _is_schedule(key: str, value: Any) -> bool:
+    """The two rates are set from outside even when they are constant."""
+    return key in ("learning_rate", "exploration_rate") or (isinstance(value, dict) and not key.endswith("_kwargs"))
 
 
 def _checked(hyperparameters: dict[str, Any]) -> dict[str, Any]:
@@ -127,8 +130,6 @@ def _checked(hyperparameters: dict[str, Any]) -> dict[str, Any]:
             checked[key] = require_count(f"algo.{key}", value, _COUNTS[key])
         elif key in ("gamma", "tau"):
             require_number(f"algo.{key}", value, 0, 1)
-        elif isinstance(value, dict) and not key.endswith("_kwargs"):
-            raise InputError(f"algo.{key} cannot follow a schedule with this algorithm")
     return checked
 
 
@@ -139,12 +140,15 @@ def _budget(steps: Any, minutes: Any, usual_steps: Any) -> Budget:
     return Budget(math.inf if steps is None else require_count("steps", steps), 60 * minutes)
 
 
-def _validation(settings: Any) -> Validation:
+def _validation(settings: Any, has_step_tests: bool) -> Validation:
     settings = without_nulls("validation", settings)
     counts = ("min_gap_steps", "episodes", "step_tests")
-    require_keys("validation key", settings, ("at", *counts))
+    require_keys("validation key", settings, ("at", "score", *counts))
+    score = settings.get("score", "return")
+    require_keys("validation.score", [score], _SCORES + _STEP_TEST_SCORES if has_step_tests else _SCORES)
     shares = settings.get("at", [])
     shares = shares if isinstance(shares, list) else [shares]
     for share in shares:
         require_number("each of validation.at", share, 0, 1)
-    return Validation(shares, *(require_count(f"validation.{key}", settings.get(key)) for key in counts))
+    numbers = {key: require_count(f"validation.{key}", settings.get(key)) for key in counts}
+    return Validation(at=shares, score=score, **numbers)

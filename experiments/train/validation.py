@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from experiments.train.curves import Figures, flight_figures, means
+from experiments.train.curves import Figures, FlightLog, means
 from experiments.train.plan import Validation
 from rnp_envs.assessment.flights import VALIDATION_SEED, fly
 from rnp_envs.assessment.pilot_tests import check_manoeuvres
@@ -19,8 +19,10 @@ _MANOEUVRE_ALTITUDES_FT = (5000.0, 7000.0)  # either side of the final test's
 
 def validate(policy: Policy, env: gym.Env[Any, Any], settings: Validation, step_test_env: ControlEnv | None) -> Figures:
     """Mean figures of the env's own episodes, and for a pilot those of its step tests and manoeuvres."""
-    seeds = range(VALIDATION_SEED, VALIDATION_SEED + settings.episodes)
-    figures = means([flight_figures(*fly(policy, env, seed)) for seed in seeds])
+    flights: list[Figures] = []
+    for index in range(settings.episodes):
+        fly(policy, FlightLog(env, flights), VALIDATION_SEED + index)
+    figures = means(flights)
     if step_test_env is not None:
         tests = [
             step_test(policy, step_test_env, channel, VALIDATION_SEED + index, whole_envelope)

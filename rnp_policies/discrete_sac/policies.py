@@ -32,6 +32,10 @@ class Actor(BaseModel):
     def forward(self, obs: PyTorchObs) -> th.Tensor:
         return self.logits(self.extract_features(obs, self.features_extractor))
 
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        modules = {"logits": self.logits, "features_extractor": self.features_extractor}
+        return super()._get_constructor_parameters() | modules
+
 
 class Critic(BaseModel):
     """Observations to soft Q-values, shape (critics, batch, actions).
@@ -52,6 +56,10 @@ class Critic(BaseModel):
     def forward(self, obs: PyTorchObs) -> th.Tensor:
         features = self.extract_features(obs, self.features_extractor)
         return th.stack([network(features) for network in self.q_networks]) @ self.dueling
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        modules = {"q_networks": list(self.q_networks), "features_extractor": self.features_extractor}
+        return super()._get_constructor_parameters() | modules
 
 
 class DiscreteSACPolicy(BasePolicy):
@@ -105,7 +113,10 @@ class DiscreteSACPolicy(BasePolicy):
         self.eval()
 
         weights = [weight for weight in self.parameters() if weight.requires_grad]
-        self.optimizer = optimizer_class(weights, **{"lr": lr_schedule(1), **self.optimizer_kwargs})
+        usual: dict[str, Any] = {"lr": lr_schedule(1)}
+        if optimizer_class is th.optim.Adam and "foreach" not in self.optimizer_kwargs:
+            usual["fused"] = True  # one call for all the weights
+        self.optimizer = optimizer_class(weights, **usual | self.optimizer_kwargs)
 
     def _make_head(self, extractor: BaseFeaturesExtractor, widths: list[int], outputs: int) -> nn.Sequential:
         head = nn.Sequential(*create_mlp(extractor.features_dim, outputs, widths, self.activation_fn))

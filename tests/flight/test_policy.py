@@ -1,4 +1,5 @@
 import pickle
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,6 +42,18 @@ def test_a_corrupt_or_missing_file_is_named(tmp_path, content):
         (tmp_path / "policy.npz").write_bytes(content)
     with pytest.raises(InputError, match=r"cannot read .*policy\.npz"):
         FrozenPolicy.load(tmp_path)
+
+
+def test_a_damaged_stream_or_an_absurd_shape_is_named(tmp_path):
+    path = tmp_path / "policy.npz"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("format_version.npy", "w") as entry:
+        np.lib.format.write_array_header_1_0(entry, {"descr": "<f4", "fortran_order": False, "shape": (10**15,)})
+    whole = path.read_bytes()
+    stream_start = whole.index(b".npy") + len(".npy")
+    for content in (whole, whole[:stream_start] + b"\xff" + whole[stream_start + 1 :]):
+        path.write_bytes(content)
+        with pytest.raises(InputError, match=r"cannot read .*policy\.npz"):
+            FrozenPolicy.load(path)
 
 
 def test_a_pickle_inside_is_not_run(tmp_path):

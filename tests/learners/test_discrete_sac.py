@@ -219,6 +219,14 @@ def test_actor_is_a_plain_perceptron_and_the_policy_saves_alone(tmp_path):
     np.testing.assert_allclose(np.bincount(drawn) / 4000, logits(obs[0]).softmax(0).detach(), atol=0.03)
 
 
+@pytest.mark.parametrize("part", ["actor", "critic"])
+def test_the_actor_and_the_critic_save_alone(part, tmp_path):
+    network = getattr(small("CartPole-v1"), part)
+    network.save(tmp_path / part)
+    obs = th.randn(5, 4)
+    assert th.equal(type(network).load(tmp_path / part)(obs), network(obs))
+
+
 @pytest.mark.parametrize(
     "settings",
     [

@@ -1,4 +1,5 @@
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import rnp_policies
 from experiments.train.trainer import Trainer
 from rnp_envs import load_procedure, save_procedure
+from rnp_policies import DiscreteSAC
 
 
 def checkpoint():
@@ -82,7 +84,7 @@ def test_resuming_refuses_what_would_spoil_the_run(train):
     for line, cause in [("wind=severe", "keeps its wind"), ("task=planner", "keeps its task"), ("steps=8", "larger")]:
         with pytest.raises(SystemExit, match=cause):
             train(f"resume=run {line}")
-    with FileLock("run/.hydra/lock"), pytest.raises(SystemExit, match="still training"):
+    with FileLock("run/.hydra/lock"), pytest.raises(SystemExit, match="still running"):
         train("resume=run")
     assert all(path.read_bytes() == content for path, content in before.items())
 
@@ -124,3 +126,41 @@ def test_a_run_killed_while_it_saves_goes_on(train, brief):
     train(f"resume=run steps={steps}")
     assert_whole(checkpoint())
     assert rnp_policies.load("run").about["steps"] == steps
+
+
+@pytest.mark.parametrize("flags", ["", "-m hydra.sweep.dir=sweep"])
+def test_a_requeued_job_goes_on_from_its_checkpoint(train, after_rounds, flags):
+    rounds = []
+    after_rounds(lambda each: rounds.append(each.steps) or (each.steps == 64 and signal.raise_signal(signal.SIGTERM)))
+    with pytest.raises(SystemExit):
+        train(f"task=flat steps=96 {flags}")
+    train(f"task=flat steps=96 {flags}")
+    assert rounds == [32, 64, 96]
+
+
+def test_a_new_best_takes_the_old_ones_test_results_away(train, monkeypatch):
+    returns = iter([1.0, 0.0, 2.0])
+    monkeypatch.setattr("experiments.train.trainer.validate", lambda *_: {"success_rate": 1, "return": next(returns)})
+    train("task=flat steps=8")
+    Path("run/metrics.json").touch()
+    train("resume=run steps=16")
+    assert Path("run/metrics.json").exists()
+    train("resume=run steps=24")
+    assert not Path("run/metrics.json").exists()
+
+
+def test_a_run_of_the_first_release_opens_and_goes_on(train):
+    shutil.copytree(Path(__file__).parents[1] / "released" / "run", "run")
+    policy = rnp_policies.load("run")
+    assert (policy.role, policy.aircraft, policy.about["steps"]) == ("planner", "paper", 32)
+    observations = np.random.default_rng(0).uniform(-1, 1, (50, len(policy.features))).astype(np.float32)
+    actions = DiscreteSAC.load("run/model.zip").predict(observations, deterministic=True)[0]
+    np.testing.assert_array_equal(policy.predict(observations)[0], actions)
+
+    before = checkpoint()
+    train("resume=run steps=64")
+    after = checkpoint()
+    assert th.equal(after["buffer"]["observations"][:8], before["buffer"]["observations"])
+    assert after["counters"]["_n_updates"] == before["counters"]["_n_updates"] + 6 * 32 // 4
+    assert [row["steps"] for row in after["curve"]] == [32, 64]
+    assert load_procedure("run/route.yaml") == load_procedure(2)

@@ -1,5 +1,6 @@
 import csv
 import json
+import sys
 import zipfile
 from pathlib import Path
 
@@ -8,15 +9,17 @@ import numpy as np
 import pytest
 import yaml
 from sb3_contrib import QRDQN, TQC, CrossQ
-from stable_baselines3 import SAC
+from stable_baselines3 import A2C, DQN, PPO, SAC
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+import experiments.train
 import rnp_policies
 from experiments.train import trainer
 from experiments.train.command import main
+from experiments.train.curves import Tags, means
 from experiments.train.schedule import Schedule
 from experiments.train.validation import merit
-from rnp_envs import load_procedure, save_procedure
+from rnp_envs import InputError, load_procedure, save_procedure
 from rnp_envs.assessment.flights import TEST_SEED, VALIDATION_SEED
 from rnp_envs.envs.base import FlightEnv
 from rnp_envs.wrappers import AbsorbingEnds
@@ -50,8 +53,11 @@ def test_a_planner_run_ends_with_all_its_files(brief, tmp_path):
     tags = EventAccumulator("run").Reload().Tags()
     assert tags["images"] == ["validation/flight"]
     for source in ("rollout", "validation"):
-        names = ("/return", "/success_rate", "/fuel_lb", "_violations/bank", "_errors/cross_track_m")
+        names = ("/return", "/success_rate", "_violations/bank", "_errors/cross_track_m")
         assert {source + name for name in names} <= set(tags["scalars"])
+    sb3s = {"rollout/ep_rew_mean", "rollout/ep_len_mean", "eval/mean_reward", "eval/mean_ep_length", "time/fps"}
+    assert sb3s <= set(tags["scalars"])
+    assert any(tag.startswith("rollout_ends/") for tag in tags["scalars"])
 
 
 def test_a_pilot_run_is_step_tested_and_can_fly_under_a_planner(brief, request):
@@ -74,6 +80,9 @@ def test_a_pilot_run_is_step_tested_and_can_fly_under_a_planner(brief, request):
         ("task=flat algo=crossq", CrossQ),
         ("+route=random", DiscreteSAC),
         ("algo=qrdqn pilot=pid", QRDQN),
+        ("algo=dqn", DQN),
+        ("algo=ppo algo.n_steps=10 algo.batch_size=20", PPO),
+        ("task=flat algo=ppo algo.n_steps=10 algo.batch_size=20 algo.ent_coef={start:0.1,end:0}", PPO),
     ],
 )
 def test_each_algorithm_learns_resumes_and_saves_a_plain_model(train, line, algorithm):
@@ -178,3 +187,46 @@ def test_absorbing_ends_pay_what_an_endless_episode_would(end_reason, for_ever):
     _, reward, *_, info = AbsorbingEnds(Ending(), gamma=0.9, best_reward=1).step(0)
     assert reward == pytest.approx(0.7 - 1 + sum(0.9**step * (for_ever - 1) for step in range(1, 500)))
     assert sum(info["reward_terms"].values()) == pytest.approx(reward)
+
+
+def test_any_sb3_class_needs_only_a_config_file(train):
+    Path("mine/algo").mkdir(parents=True)
+    Path("mine/algo/a2c.yaml").write_text("class: stable_baselines3:A2C\nn_envs: 2\nbatch_size: null\n")
+    train("--config-dir mine algo=a2c algo.batch_size=null steps=40")
+    train("resume=run steps=80")
+    assert curve()[-1]["steps"] == "80"
+    assert_same_actor(A2C.load("run/model.zip"), rnp_policies.load("run"))
+
+
+def test_code_is_imported_when_it_is_typed_and_never_from_a_folder(train, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("my_parts.py").write_text(
+        "import rnp_envs, rnp_policies\nroute = rnp_envs.load_procedure(2)\npilot = rnp_policies.load('pid')"
+    )
+    train("route=my_parts:route pilot=my_parts:pilot steps=8")
+    assert load_procedure("run/route.yaml") == load_procedure(2)
+    del sys.modules["my_parts"]
+    assert rnp_policies.load("run").about["pilot"] == "my_parts:pilot"
+    with pytest.raises(SystemExit, match=r"add \+route=my_parts:route"):
+        train("resume=run steps=16")
+    assert "my_parts" not in sys.modules
+    train("resume=run steps=16 +route=my_parts:route +pilot=my_parts:pilot")
+    del sys.modules["my_parts"]
+    assert curve()[-1]["steps"] == "16"
+
+
+@pytest.mark.usefixtures("train")
+def test_python_trains_and_gets_the_validation_score(brief):
+    row = experiments.train.train("my run", "task=flat", "steps=8", *brief)
+    (validation,) = csv.DictReader(Path("my run/validation.csv").read_text().splitlines())
+    assert row["validation_score"] == pytest.approx(float(validation["return"]))
+    with pytest.raises(InputError, match="already holds a run"):
+        experiments.train.train("my run")
+
+
+def test_shares_are_of_all_flights_and_fuel_is_of_the_successes():
+    flights = [{"ends/arrived": 1, "violations/gate": 1, "fuel_lb": 100}, *[{"ends/ground": 1}] * 3]
+    assert means(flights) == {"ends/arrived": 0.25, "violations/gate": 0.25, "fuel_lb": 100, "ends/ground": 0.75}
+    tags = Tags("rollout")
+    tags.of(means(flights))
+    assert tags.of(means(flights[:1]))["rollout_ends/ground"] == 0

@@ -1,0 +1,9 @@
+- route=mine.yaml
+- steps=32
+- episodes=1
+- validation.episodes=1
+- algo.n_envs=4
+- algo.batch_size=8
+- algo.buffer_size=64
+- algo.policy_kwargs.net_arch={pi:[4],qf:[4]}
+- hydra.run.dir=run
