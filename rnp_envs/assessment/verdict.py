@@ -8,7 +8,6 @@ from rnp_envs.assessment.outcomes import ALL_RULES, Outcome, Worst
 from rnp_envs.assessment.statistics import worst_margins
 from rnp_envs.assessment.study import Study
 from rnp_envs.procedures.findings import Finding
-from rnp_envs.procedures.turn_checks import COURSE_REVERSAL
 
 _MOST_CAUSES = 4  # of each kind; the tables have the rest
 
@@ -25,7 +24,7 @@ _ENDINGS = {
 class Verdict(NamedTuple):
     """`kind` is "failed" where no classical planner was flown to tell the two faults apart."""
 
-    kind: Literal["flyable", "procedure_fault", "controller_fault", "needs_hold", "failed"]
+    kind: Literal["flyable", "procedure_fault", "controller_fault", "failed"]
     headline: str
     causes: list[str]
     cautions: list[str]
@@ -37,9 +36,6 @@ def judge(study: Study) -> Verdict:
 
     failures = [finding for finding in study.findings if finding.verdict == "fail"]
     failed = _first([_finding(finding) for finding in failures])
-    if failures and all(finding.check == COURSE_REVERSAL for finding in failures):
-        advice = "To assess the approach after the hold, give transition=none."
-        return Verdict("needs_hold", "Not flyable straight in: it needs its hold", [*failed, advice], cautions)
     if study.unstarted:
         place = study.procedure.first_fix.name if study.procedure else "First fix"
         reason = next(iter(study.unstarted.values()))

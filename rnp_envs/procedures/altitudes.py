@@ -7,11 +7,23 @@ from itertools import accumulate
 from rnp_envs.flight.units import M_PER_FT, Amount
 from rnp_envs.procedures.procedure import Procedure, Runway
 
+EARTH_RADIUS_M = 6_371_000.0
+
 
 def glide_path_ft(runway: Runway, to_go_m: Amount) -> Amount:
-    """The altitude of the vertical path. Like a barometric path, it follows the curve of the Earth."""
+    """The altitude of the vertical path. A barometric one follows the Earth, which falls away under a straight one."""
     rise_ft = to_go_m / M_PER_FT * math.tan(math.radians(runway.glide_angle_deg))
+    if runway.straight_slope:
+        rise_ft = rise_ft + to_go_m**2 / (2 * EARTH_RADIUS_M) / M_PER_FT
     return runway.elevation_ft + runway.crossing_height_ft + rise_ft
+
+
+def glide_path_to_go_m(runway: Runway, altitude_ft: float) -> float:
+    """How far from the threshold the vertical path has an altitude; zero if that is below the crossing height."""
+    rise_m = max(altitude_ft - glide_path_ft(runway, 0.0), 0.0) * M_PER_FT
+    slope = math.tan(math.radians(runway.glide_angle_deg))
+    curve = 2 * rise_m / EARTH_RADIUS_M if runway.straight_slope else 0.0
+    return 2 * rise_m / (slope + math.sqrt(slope**2 + curve))
 
 
 def published_floors_ft(procedure: Procedure) -> list[float | None]:

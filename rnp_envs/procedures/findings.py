@@ -1,9 +1,11 @@
 """What a check without flying concludes, and the limits that it applies."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal, get_args
 
+from rnp_envs.errors import InputError
+from rnp_envs.procedures.categories import CATEGORIES
 from rnp_envs.procedures.procedure import check_ranges
 
 Verdict = Literal["pass", "not assessed", "caution", "fail"]  # from best to worst
@@ -11,7 +13,7 @@ Verdict = Literal["pass", "not assessed", "caution", "fail"]  # from best to wor
 
 @dataclass(frozen=True)
 class Finding:
-    """A "fail" cannot be flown by an A320, or not clear of obstacles. A "caution" exceeds a design guideline."""
+    """A "fail" cannot be flown, or not clear of obstacles. A "caution" exceeds a design guideline."""
 
     check: str
     where: str  # a leg, a fix or the runway
@@ -20,27 +22,33 @@ class Finding:
     limit: float | None  # the one that decided the verdict
     unit: str
     reason: str
+    blames: Literal["procedure", "aircraft"] = "procedure"  # a procedure's fault holds for all its category
 
 
 @dataclass(frozen=True)
 class CheckLimits:
     """Speeds are calibrated, and heights are above the threshold."""
 
-    # What this A320 can do. Past these a check fails.
-    slowest_speed_kt: float = 155.0
-    fastest_speed_kt: float = 280.0
-    turn_speed_kt: float = 160.0
+    # What one aircraft can do. Past these a check fails and blames the aircraft; None is not checked.
+    aircraft_category: str | None = None
+    slowest_speed_kt: float | None = None  # also the speed that it lands at
+    fastest_speed_kt: float | None = None
+    turn_speed_kt: float | None = None
+    idle_descent_percent: float | None = None  # before the final
+    glide_angle_deg: float | None = None
+    touchdown_distance_m: float | None = None
+    braking_mps2: float | None = None
+    pilot_ceiling_ft: float | None = None  # above sea level; this one only cautions
+
+    # What no aircraft of the procedure's category can do. Past these a check fails and blames the procedure.
     bank_deg: float = 25.0
-    idle_descent_percent: float = 10.0  # clean, before the final
-    glide_angle_deg: float = 4.5
+    steepest_descent_percent: float = 10.0  # before the final
     final_offset_deg: float = 30.0
     wings_level_height_ft: float = 100.0
-    touchdown_distance_m: float = 450.0
-    braking_mps2: float = 3.0
 
-    # Design guidelines, for category C. Past these a check cautions.
-    design_speed_kt: float = 240.0  # where no constraint is lower
-    design_final_speed_kt: float = 160.0
+    # Design guidelines. Past these a check cautions.
+    design_speed_kt: float | None = None  # where no constraint is lower; by default the category's
+    design_final_speed_kt: float | None = None
     design_tailwind_kt: float = 50.0  # from 1,500 ft up; half of it at 500 ft
     design_roll_time_s: float = 5.0
     design_initial_turn_deg: float = 120.0
@@ -56,7 +64,6 @@ class CheckLimits:
     design_wings_level_height_ft: float = 500.0
     design_runway_factor: float = 1.15
     design_runway_width_ft: float = 148.0
-    pilot_ceiling_ft: float = 12_000.0  # above sea level
 
     # Obstacles: the minimum obstacle clearance (MOC) in the primary area, from the paper's Table 2
     initial_clearance_m: float = 300.0
@@ -66,7 +73,11 @@ class CheckLimits:
     obstacle_coverage_nm: float = 3.0  # a file covers the ground this near to an obstacle that it lists
 
     def __post_init__(self) -> None:
-        ranges = dict.fromkeys((field.name for field in fields(self)), (0.0, 100_000.0))
+        if self.aircraft_category not in (None, *CATEGORIES):
+            raise InputError(
+                f"unknown aircraft_category {self.aircraft_category!r}; choose from {', '.join(CATEGORIES)}"
+            )
+        ranges = {field.name: (0.0, 100_000.0) for field in fields(self) if field.name != "aircraft_category"}
         ranges |= {field.name: (1, 600) for field in fields(self) if field.name.endswith("speed_kt")}
         check_ranges(self, **ranges | {"bank_deg": (1, 80), "braking_mps2": (0.1, 10), "pilot_ceiling_ft": (0, 60_000)})
 
@@ -79,6 +90,13 @@ def grade(value: float, caution_above: float, fail_above: float) -> tuple[Verdic
     if value > fail_above:
         return "fail", fail_above
     return "caution" if value > caution_above else "pass", min(caution_above, fail_above)
+
+
+def with_aircraft(of_procedure: Finding, of_aircraft: Finding | None) -> Finding:
+    """One check, made for the procedure's category and for one aircraft: the aircraft's only if it alone fails."""
+    if of_aircraft and of_aircraft.verdict == "fail" and of_procedure.verdict != "fail":
+        return replace(of_aircraft, blames="aircraft")
+    return of_procedure
 
 
 def worst_verdict(findings: Iterable[Finding]) -> Verdict:

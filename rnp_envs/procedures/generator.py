@@ -8,7 +8,7 @@ import numpy as np
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
 from rnp_envs.procedures.altitudes import glide_path_ft
 from rnp_envs.procedures.geometry import Line, Map, Point, Shape, Turn
-from rnp_envs.procedures.procedure import DEFAULT_RNP_NM, Arc, Fix, Leg, Procedure, Runway, Segment
+from rnp_envs.procedures.procedure import DEFAULT_RNP_NM, Arc, Fix, Guidance, Leg, Procedure, Runway, Segment
 
 _HIGHEST_FT = 11_500.0
 
@@ -73,7 +73,8 @@ class _Draft:
 
     def procedure(self, rnp_ar: bool) -> Procedure:
         terrain_ft = self._runway.elevation_ft
-        return Procedure("Random", self._first, tuple(self._legs), self._runway, terrain_ft, rnp_ar)
+        guidance: Guidance = "rnp_ar" if rnp_ar else "lnav"
+        return Procedure("Random", self._first, tuple(self._legs), self._runway, terrain_ft, guidance)
 
     def _prepend(self, segment: Segment, shape: Shape, arc: Arc | None) -> None:
         """Add a leg that ends where `shape` starts."""

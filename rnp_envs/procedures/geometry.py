@@ -7,22 +7,28 @@ the right of the direction of flight.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 import numpy as np
 from pyproj import Proj
 
-from rnp_envs.procedures.procedure import Leg, Procedure
+from rnp_envs.procedures.procedure import WGS84, Leg, Procedure
 
 Point = tuple[float, float]
+SIGNS = {"left": -1, "right": 1, None: 0}  # of a turn
+
+
+@lru_cache(maxsize=16)  # making one takes as long as drawing a procedure
+def _projection(lat_deg: float, lon_deg: float) -> Proj:
+    return Proj(proj="aeqd", ellps="WGS84", lat_0=lat_deg, lon_0=lon_deg)
 
 
 class Map:
     """WGS-84, projected so that distances and bearings from one centre are exact."""
 
     def __init__(self, lat_deg: float, lon_deg: float) -> None:
-        self._project = Proj(proj="aeqd", ellps="WGS84", lat_0=lat_deg, lon_0=lon_deg)
+        self._project = _projection(lat_deg, lon_deg)
 
     def point(self, lat_deg: float, lon_deg: float) -> Point:
         return self._project.transform(lon_deg, lat_deg)
@@ -34,6 +40,11 @@ class Map:
     def lat_lon_deg(self, east_m: float, north_m: float) -> tuple[float, float]:
         lon_deg, lat_deg = self._project(east_m, north_m, inverse=True)
         return lat_deg, lon_deg
+
+    def course_rad(self, lat_deg: float, lon_deg: float, true_deg: float) -> float:
+        """The course on the map of a true course at some place."""
+        ahead_lon_deg, ahead_lat_deg, _ = WGS84.fwd(lon_deg, lat_deg, true_deg, 100.0)
+        return bearing_rad(self.point(lat_deg, lon_deg), self.point(ahead_lat_deg, ahead_lon_deg))
 
     def convergence_deg(self, point: Point) -> float:
         """What to add to a course on the map to make it true, at `point`."""
@@ -94,11 +105,11 @@ Shape = Line | Turn
 
 
 def draw_legs(procedure: Procedure) -> tuple[Map, list[Shape]]:
-    """A map centred on the last fix, and each leg on it."""
+    """A map centred on the last fix, and each leg on it. The procedure must be drawn already: see `drawing.draw`."""
     last = procedure.fixes[-1]
     chart = Map(last.lat_deg, last.lon_deg)
     points = [chart.point(fix.lat_deg, fix.lon_deg) for fix in procedure.fixes]
-    return chart, [_shape(chart, leg, *points[index : index + 2]) for index, leg in enumerate(procedure.legs)]
+    return chart, [leg_shape(chart, leg, *points[index : index + 2]) for index, leg in enumerate(procedure.legs)]
 
 
 def corner_rad(before: Shape, after: Shape) -> float:
@@ -106,20 +117,33 @@ def corner_rad(before: Shape, after: Shape) -> float:
     return math.remainder(after.start_course_rad - before.course_rad(before.length_m), math.tau)
 
 
+def part(shape: Shape, from_m: float, to_m: float) -> Shape:
+    """A stretch of a shape, which may reach past its ends."""
+    if isinstance(shape, Line):
+        return Line(shape.point(from_m), shape.start_course_rad, to_m - from_m)
+    return Turn(shape.centre, shape.course_rad(from_m), to_m - from_m, shape.curvature_per_m)
+
+
 def distances_to_go_m(shapes: Sequence[Shape]) -> list[float]:
     """From each fix to the last, along the legs."""
     return [*accumulate((shape.length_m for shape in reversed(shapes)), initial=0.0)][::-1]
 
 
-def _shape(chart: Map, leg: Leg, start: Point, end: Point) -> Shape:
+def leg_shape(chart: Map, leg: Leg, start: Point, end: Point) -> Shape:
     if leg.arc is None:
-        return Line(start, _bearing_rad(start, end), math.dist(start, end))
-    centre = chart.point(leg.arc.centre_lat_deg, leg.arc.centre_lon_deg)
-    sign = 1 if leg.arc.turn == "right" else -1
+        return line_between(start, end)
+    return arc_between(start, end, chart.point(leg.arc.centre_lat_deg, leg.arc.centre_lon_deg), SIGNS[leg.arc.turn])
+
+
+def line_between(start: Point, end: Point) -> Line:
+    return Line(start, bearing_rad(start, end), math.dist(start, end))
+
+
+def arc_between(start: Point, end: Point, centre: Point, sign: int) -> Turn:
     radius_m = (math.dist(centre, start) + math.dist(centre, end)) / 2  # the checks compare it with the coded one
-    swept_rad = sign * (_bearing_rad(centre, end) - _bearing_rad(centre, start)) % math.tau
-    return Turn(centre, _bearing_rad(centre, start) + sign * math.pi / 2, swept_rad * radius_m, sign / radius_m)
+    swept_rad = sign * (bearing_rad(centre, end) - bearing_rad(centre, start)) % math.tau
+    return Turn(centre, bearing_rad(centre, start) + sign * math.pi / 2, swept_rad * radius_m, sign / radius_m)
 
 
-def _bearing_rad(start: Point, end: Point) -> float:
+def bearing_rad(start: Point, end: Point) -> float:
     return math.atan2(end[0] - start[0], end[1] - start[1])

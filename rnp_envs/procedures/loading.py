@@ -2,12 +2,14 @@
 
 import os
 import re
+import zipfile
 from functools import cache
 from pathlib import Path
 
 from rnp_envs.errors import InputError
+from rnp_envs.files import replacing
 from rnp_envs.procedures.arinc424 import read_approach
-from rnp_envs.procedures.files import blame
+from rnp_envs.procedures.files import blame, read_text
 from rnp_envs.procedures.procedure import Procedure
 from rnp_envs.procedures.route_file import MAX_BYTES, read_route, route_text
 
@@ -42,8 +44,9 @@ def load_procedure(
 def save_procedure(procedure: Procedure, path: str | os.PathLike[str]) -> None:
     """Write a route file that `load_procedure` reads back unchanged."""
     text = route_text(procedure)
-    with blame(str(path)):
-        Path(path).write_text(text, encoding="utf-8")
+    with blame(str(path)), replacing(Path(path)) as draft:
+        # The byte order mark leaves no doubt about the encoding of a name in another script.
+        draft.write_text(text, encoding="ascii" if text.isascii() else "utf-8-sig")
 
 
 @cache
@@ -59,5 +62,7 @@ def _read_bundled(name: str) -> Procedure:
 def _is_route_file(path: Path) -> bool:
     if path.suffix.lower() in (".yaml", ".yml"):
         return True
-    with blame(str(path)), path.open("rb") as file:
-        return re.search(rb"(format_version|fixes)\W? *:", file.read(MAX_BYTES)) is not None
+    with blame(str(path)):
+        if path.stat().st_size > MAX_BYTES or zipfile.is_zipfile(path):
+            return False
+        return re.search(r"(format_version|fixes)\W? *:", read_text(path, MAX_BYTES)) is not None

@@ -1,44 +1,68 @@
-"""Checks on the plan view: whether the arcs are well drawn, and whether an A320 can turn as the legs do."""
+"""Checks on the published plan view: whether the arcs are well drawn, and whether the corners can be turned.
+
+They cover the legs whose place is fixed. The others are drawn to suit the aircraft.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from rnp_envs.flight.units import FPS_PER_KT, GRAVITY_FPS2, M_PER_FT, M_PER_NM, true_airspeed_fps
 from rnp_envs.procedures.altitudes import lowest_altitudes_ft
-from rnp_envs.procedures.findings import CheckLimits, Finding, Verdict, grade
-from rnp_envs.procedures.geometry import Shape, corner_rad, distances_to_go_m
-from rnp_envs.procedures.procedure import Arc, Fix, Procedure, distance_m
+from rnp_envs.procedures.categories import design_speeds
+from rnp_envs.procedures.drawing.flyer import turn_radius_m
+from rnp_envs.procedures.drawing.legs import is_on_course
+from rnp_envs.procedures.findings import CheckLimits, Finding, Verdict, grade, with_aircraft
+from rnp_envs.procedures.geometry import Line, Map, Shape, corner_rad, distances_to_go_m, draw_legs
+from rnp_envs.procedures.procedure import Arc, Entry, Fix, Procedure, distance_m
 
 STRAIGHT_DEG = 3.0  # a smaller change of course is not a turn
-COURSE_REVERSAL = "course reversal"  # the check whose failure does not blame the procedure
 
 _FT_PER_NM = M_PER_NM / M_PER_FT
 _TAILWIND_HEIGHTS_FT, _TAILWIND_SHARES = (500.0, 1500.0), (0.5, 1.0)
 
 
-class TurnChecks:
-    """Failures are judged at the slowest speed allowed in calm air, and cautions at the design speed."""
+def check_turns(procedure: Procedure, limits: CheckLimits) -> list[Finding]:
+    """The approach's arcs and corners, and then the missed approach's."""
+    parts = [procedure]
+    if any(leg.kind in ("TF", "RF") for leg in procedure.missed):
+        start = procedure.missed_approach_point or procedure.legs[-1].fix.place
+        parts.append(replace(procedure, first_fix=start, legs=procedure.missed, runway=None, entry=Entry(), missed=()))
+    findings = []
+    for part in parts:
+        own = list(_TurnChecks(part, limits, None))
+        if limits.turn_speed_kt is not None:
+            own = list(map(with_aircraft, own, _TurnChecks(part, limits, limits.turn_speed_kt)))
+        findings += own
+    return findings
 
-    def __init__(self, procedure: Procedure, shapes: Sequence[Shape], limits: CheckLimits) -> None:
-        self._procedure, self._shapes, self._limits = procedure, shapes, limits
+
+class _TurnChecks:
+    """Failures are judged at the slowest speed in calm air, and cautions at the design speed.
+
+    The slowest speed is `aircraft_kt` or, without one, that of the procedure's category.
+    """
+
+    def __init__(self, procedure: Procedure, limits: CheckLimits, aircraft_kt: float | None) -> None:
+        self._procedure = procedure
+        self._limits = limits
         self._fixes = procedure.fixes
-        self._altitudes_ft = lowest_altitudes_ft(procedure, distances_to_go_m(shapes))
-        self._turns_deg = [0.0, *(abs(math.degrees(turn)) for turn in map(corner_rad, shapes, shapes[1:])), 0.0]
+        chart, self._shapes = draw_legs(procedure)
+        self._altitudes_ft = lowest_altitudes_ft(procedure, distances_to_go_m(self._shapes))
+        legs = procedure.legs
+        is_fixed = [_is_fixed(procedure, index, chart, shape) for index, shape in enumerate(self._shapes)]
+        self._turns_deg = [0.0] * len(self._fixes)
+        for fix in range(1, len(legs)):
+            if is_fixed[fix - 1] and is_fixed[fix] and not (legs[fix - 1].fly_over or legs[fix].turn):
+                self._turns_deg[fix] = abs(math.degrees(corner_rad(*self._shapes[fix - 1 : fix + 1])))
 
-        self._slowest_kt = [max(limits.turn_speed_kt, fix.min_speed_kt or 0.0) for fix in self._fixes]
-        self._design_kt = []
-        ceiling_kt, faf = limits.design_speed_kt, procedure.faf_index
-        for index, fix in enumerate(self._fixes):
-            is_on_final = procedure.runway is not None and index >= faf
-            ceiling_kt = min(ceiling_kt, fix.max_speed_kt or math.inf)
-            ceiling_kt = min(ceiling_kt, limits.design_final_speed_kt) if is_on_final else ceiling_kt
-            self._design_kt.append(max(ceiling_kt, self._slowest_kt[index]))
+        self._slowest_kt, self._design_kt = zip(*_speeds_kt(procedure, limits, aircraft_kt), strict=True)
 
     def __iter__(self) -> Iterator[Finding]:
         for index, leg in enumerate(self._procedure.legs):
-            if leg.arc:
+            if leg.arc and leg.kind == "RF":
                 yield self._arc_radius(index, leg.arc)
                 yield self._arc_tangency(index)
                 yield self._arc_bank(index, leg.arc)
@@ -81,18 +105,15 @@ class TurnChecks:
 
     def _turn(self, fix: int) -> Finding:
         turn_deg, segment = self._turns_deg[fix], self._procedure.legs[fix].segment
-        guideline_deg = getattr(self._limits, f"design_{segment}_turn_deg")
+        guideline_deg = getattr(self._limits, f"design_{segment}_turn_deg", self._limits.design_initial_turn_deg)
         verdict, limit = grade(round(turn_deg), guideline_deg, self._sharpest_turn_deg(fix))
-        check, reason = "turn", f"The track turns {turn_deg:.0f}° onto a leg of the {segment} segment."
+        reason = f"The track turns {turn_deg:.0f}° onto a leg of the {segment} segment."
         if verdict == "fail":
             reason = (
                 f"The {turn_deg:.0f}° turn is too sharp: even at {self._slowest_kt[fix]:.0f} kt, "
                 "a fly-by turn misses the fix by more than the RNP."
             )
-            if self._fixes[fix].hold:
-                check = COURSE_REVERSAL
-                reason += " The procedure turns round in the hold there, which is not simulated."
-        return Finding(check, self._fixes[fix].name, verdict, turn_deg, limit, "deg", reason)
+        return Finding("turn", self._fixes[fix].name, verdict, turn_deg, limit, "deg", reason)
 
     def _leg_length(self, index: int) -> Finding:
         length_nm, rnp_nm = self._shapes[index].length_m / M_PER_NM, self._procedure.legs[index].rnp_nm
@@ -122,7 +143,36 @@ class TurnChecks:
         return turn_nm + speed_fps * roll_time_s / _FT_PER_NM
 
     def _radius_nm(self, speed_fps: float) -> float:
-        return speed_fps**2 / (GRAVITY_FPS2 * math.tan(math.radians(self._limits.bank_deg))) / _FT_PER_NM
+        return turn_radius_m(speed_fps, self._limits.bank_deg) / M_PER_NM
+
+
+def _is_fixed(procedure: Procedure, index: int, chart: Map, shape: Shape) -> bool:
+    """Whether a leg is `shape`, from the fix before it to its own."""
+    leg = procedure.legs[index]
+    if shape.length_m < 1 or (index and not procedure.legs[index - 1].ends_at_fix):
+        return False
+    if leg.kind == "CF" and leg.course_deg is not None and leg.segment != "final":
+        course_rad = chart.course_rad(leg.fix.lat_deg, leg.fix.lon_deg, leg.course_deg)
+        return is_on_course(shape.point(0.0), Line(shape.point(shape.length_m), course_rad, 0.0))
+    return leg.kind in ("TF", "RF", "CF")
+
+
+def _speeds_kt(procedure: Procedure, limits: CheckLimits, aircraft_kt: float | None) -> Iterator[tuple[float, float]]:
+    """At each fix, the slowest speed and the design speed."""
+    category = design_speeds(procedure.category)
+    ceiling_kt = limits.design_speed_kt or category.fastest_initial_kt
+    faf = procedure.faf_index if procedure.runway else math.inf
+    for index, fix in enumerate(procedure.fixes):
+        ceiling_kt = min(ceiling_kt, fix.max_speed_kt or math.inf)
+        if index >= faf:
+            ceiling_kt = min(ceiling_kt, limits.design_final_speed_kt or category.fastest_final_kt)
+        slowest_kt = aircraft_kt or category.slowest_initial_kt
+        # An aircraft slows below its turning speed, as far as its landing speed, on final or where it is told to.
+        landing_kt = limits.slowest_speed_kt if aircraft_kt else category.slowest_final_kt
+        if landing_kt:
+            slowest_kt = min(slowest_kt, landing_kt if index >= faf else max(ceiling_kt, landing_kt))
+        slowest_kt = max(slowest_kt, fix.min_speed_kt or 0.0)
+        yield slowest_kt, max(ceiling_kt, slowest_kt)
 
 
 def _bank_deg(ground_speed_fps: float, radius_nm: float) -> float:

@@ -19,7 +19,7 @@ NOT_FOR_NAVIGATION = "Not for navigation: a simulation of JSBSim's A320, with pe
 
 _EXAMPLES = 3  # of random procedures
 
-_TONES: dict[str, Tone] = {"flyable": "good", "controller_fault": "caution", "needs_hold": "caution"}
+_TONES: dict[str, Tone] = {"flyable": "good", "controller_fault": "caution"}
 
 
 def write_report(study: Study, verdict: Verdict, folder: Path) -> None:

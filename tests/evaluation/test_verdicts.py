@@ -54,22 +54,12 @@ def test_a_sound_procedure_is_flyable_but_its_obstacles_are_not_assessed():
             "JAARD",
             "steep",
         ),
-        (replace(KCHS, runway=replace(KCHS.runway, length_ft=3000)), "RW33", "too short"),
     ],
 )
 def test_a_planted_fault_is_the_procedures_and_is_named(draft, place, cause):
     verdict = judge(study(draft, baselines=()))
     assert verdict.kind == "procedure_fault"
     assert any(place in line and cause in line for line in verdict.causes)
-
-
-@pytest.mark.parametrize(("hold", "kind"), [(True, "needs_hold"), (False, "procedure_fault")])
-def test_turning_round_is_no_fault_where_a_hold_is_published(hold, kind):
-    start, far = Fix("VOR", 49.0, 7.0, min_altitude_ft=4000), Fix("FAR", 49.15, 7.0, hold=hold)
-    draft = Procedure("Reversal", start, (Leg(far, "initial", 1.0), Leg(Fix("BACK", 49.0, 7.01), "initial", 1.0)))
-    verdict = judge(study(draft, baselines=()))
-    assert verdict.kind == kind
-    assert verdict.causes[0].startswith("FAR") and ("hold" in verdict.causes[0]) == hold
 
 
 def test_an_obstacle_that_is_too_high_is_named(tmp_path):

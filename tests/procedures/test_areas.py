@@ -61,7 +61,7 @@ def test_the_outside_of_a_corner_is_protected():
 
 
 def test_an_area_wider_than_its_arc_does_not_fold_over():
-    area, shapes = area_of(replace(load_procedure("kchs-h33z"), rnp_ar=False))
+    area, shapes = area_of(replace(load_procedure("kchs-h33z"), guidance="lnav"))
     for point in area.outline():
         assert min(area.offset_share(index, point) for index in range(len(shapes))) > 0.99
 

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from rnp_envs.errors import InputError
 from rnp_envs.procedures.arinc424 import list_approaches
 from rnp_envs.procedures.checks import check_procedure
+from rnp_envs.procedures.drawing import draw
 from rnp_envs.procedures.geometry import draw_legs
 from rnp_envs.procedures.loading import load_procedure, save_procedure
+from rnp_envs.procedures.procedure import bearing_deg
 
 CIFP = Path(__file__).parents[3] / "shared" / "cifp"
 needs_samples = pytest.mark.skipif(not CIFP.exists(), reason="needs the FAA samples")
@@ -60,7 +62,7 @@ def airport(**changes):
         "to_final": leg("R", 20, "FINAL", "TF", "F", c39="1", c45="051", c83="+ 01700"),
         "continuation": leg("R", 20, "FINAL", "  ", c39="2WALPV"),
         "to_runway": leg("R", 30, "RW09", "TF", "M", "PG", c45="031", c85="00155", c103="-310"),
-        "missed": leg("R", 40, "GONE", "VM"),
+        "missed": leg("R", 40, "", "VM", c71="0880"),
         "runway": record(c13="GRW09", c22="0090000880", c33=position(0), c67="00100050050150"),
         "far_end": record(c13="GRW27", c22="0090002680", c33=position(-1.4), c67="00100000050150"),
     }
@@ -164,21 +166,19 @@ def test_without_a_vertical_angle_the_path_clears_the_minimums(load):
     assert procedure.runway.glide_angle_deg == 3.49  # atan((2000 - 150) ft / 5 NM), rounded up
 
 
-@pytest.mark.parametrize(
-    ("columns", "names"),
-    [({"c71": "3584"}, ["ENTRY", "INTER"]), ({"c71": "100T0030"}, ["ENTRY", "INTER/3", "INTER"])],
-)
-def test_a_course_to_a_fix_is_joined_where_it_starts(load, columns, names):
-    procedure = load(airport(to_inter=leg("AENTRY", 20, "INTER", "CF", "B", **columns)))
-    assert [fix.name for fix in procedure.fixes[:-2]] == names
-    assert len(names) == 2 or draw_legs(procedure)[1][1].length_m == pytest.approx(3 * 1852)
+@pytest.mark.parametrize(("columns", "course_deg"), [({"c71": "3584"}, 10.4), ({"c71": "100T0030"}, 100)])
+def test_a_course_to_a_fix_is_joined(load, columns, course_deg):
+    drawn = draw(load(airport(to_inter=leg("AENTRY", 20, "INTER", "CF", "B", **columns))))
+    assert [fix.name for fix in drawn.fixes if "(" not in fix.name] == ["ENTRY", "INTER", "FINAL", "RW09"]
+    last = max(index for index, leg in enumerate(drawn.legs) if leg.origin.kind == "CF" and not leg.arc)
+    assert bearing_deg(*drawn.fixes[last : last + 2]) == pytest.approx(course_deg, abs=0.2)
 
 
-def test_a_hold_is_flown_straight_in_and_says_so(load):
-    procedure = load(airport(hold=leg("AENTRY", 30, "INTER", "HF", c83="+ 04000")))
-    assert [fix.min_altitude_ft for fix in procedure.fixes] == [9000, 4000, 1700, 155]
-    assert [fix.name for fix in procedure.fixes if fix.hold] == ["INTER"]
-    assert "hold in lieu of a procedure turn at INTER" in procedure.notes[0]
+def test_a_hold_keeps_its_own_altitude_and_the_feeder_its_own(load):
+    procedure = load(airport(hold=leg("AENTRY", 30, "INTER", "HF", c44="L", c71="0884T010", c83="+ 03000")))
+    assert [fix.min_altitude_ft for fix in procedure.fixes] == [9000, 3500, 3000, 1700, 155]
+    hold = procedure.legs[1]
+    assert (hold.kind, hold.turn, hold.time_min, hold.course_deg) == ("HF", "left", 1, pytest.approx(100.4))
 
 
 def test_the_final_route_can_be_flown_alone(load):
@@ -218,7 +218,7 @@ def test_the_way_a_file_was_saved_makes_no_difference(load, save):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"to_inter": leg("AENTRY", 20, "INTER", "PI")}, r"line 11: leg type 'PI' \(procedure turn\) is not supported"),
+        ({"to_inter": leg("AENTRY", 20, "INTER", "XF")}, "line 11: unknown leg type 'XF'"),
         ({"to_inter": leg("AENTRY", 20, "INTER", "RF")}, "line 11: fix '' "),
         ({"to_inter": leg("AENTRY", 20, "INTER", "TF", c85="O3000")}, "line 11: altitude 'O3000'"),
         ({"to_inter": leg("AENTRY", 10, "INTER", "TF")}, "line 11: .* same sequence number as line 10"),
@@ -256,7 +256,7 @@ def test_every_published_approach_to_a_runway_loads():
             try:
                 loaded += bool(load_procedure(path, *choice).runway)
             except InputError as error:
-                assert "lead to no runway" in str(error)
+                assert re.search("circling|helicopter", str(error))
                 refused.add(choice[:2])
     assert refused == {("KBUR", "RNV-A"), ("KJFK", "R027"), ("KLGA", "R250"), ("KLGA", "RNV-B")}
     assert loaded == 93
@@ -281,6 +281,7 @@ PUBLISHED = {
     ],
     ("KHTO", "R10-X", "HTO", 4.2): [
         ("HTO", 40.918997, -72.316706, None, None, None),
+        ("JORNU", 40.956806, -72.398861, 1800, None, None, "initial", 1.0),
         ("JORNU", 40.956806, -72.398861, 1800, None, None, "initial", 1.0),
         ("HURUN", 40.957886, -72.328572, 1500, None, None, "intermediate", 1.0),
         ("RW10", 40.958883, -72.260300, 115, 115, None, "final", 0.3),

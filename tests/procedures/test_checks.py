@@ -35,10 +35,12 @@ def base_turn(radius_nm, **constraints):
 
 
 STRAIGHT = fix("IF", 0, -10)
+JET = {"slowest_speed_kt": 155, "fastest_speed_kt": 280, "turn_speed_kt": 160, "idle_descent_percent": 9.5}
+JET |= {"glide_angle_deg": 4.5, "touchdown_distance_m": 450, "braking_mps2": 3, "pilot_ceiling_ft": 12_000}
 
 
 def faults(procedure, verdict, **limits):
-    findings = check_procedure(procedure, CheckLimits(**limits))
+    findings = check_procedure(procedure, CheckLimits(**JET | limits))
     return {(finding.check, finding.where) for finding in findings if finding.verdict == verdict}
 
 
@@ -64,10 +66,9 @@ def test_a_sound_draft_passes_but_for_what_has_no_data():
         (base_turn(0.7), "arc bank", "BASE-FAF", "too tight"),
         (draft(fix("IF", 0, -10, min_altitude_ft=5000)), "descent gradient", "IF-FAF", "too steep"),
         (draft(STRAIGHT, glide_angle_deg=6), "glide angle", "FAF-RW36", "too steep"),
-        (draft(STRAIGHT, length_ft=4000), "runway length", "RW36", "too short"),
         (draft(fix("VOR", 0.2, 0), STRAIGHT), "turn", "IF", "too sharp"),
         (draft(fix("A", 0.5, -4), fix("B", 0.5, -10), STRAIGHT), "leg length", "B-IF", "slowest speed"),
-        (draft(fix("IF", 0, -10, max_speed_kt=140)), "speed constraint", "IF", "no slower than 155"),
+        (draft(fix("IF", 0, -10, max_speed_kt=100)), "speed constraint", "IF", "no slower than 115"),
         (draft(STRAIGHT, faf_ft=1900), "constraint on the glide path", "FAF", "at 1,642 ft"),
         (draft(STRAIGHT, heading_deg=40), "final alignment", "FAF-RW36", "40.0° off"),
     ],
@@ -76,6 +77,27 @@ def test_a_planted_fault_fails_alone_and_is_named(procedure, check, where, cause
     (failure,) = (finding for finding in check_procedure(procedure) if finding.verdict == "fail")
     assert (failure.check, failure.where) == (check, where)
     assert cause in failure.reason
+    assert [each.blames for each in check_procedure(procedure, CheckLimits(**JET)) if each.verdict == "fail"] == [
+        "procedure"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("procedure", "limits", "check"),
+    [
+        (draft(STRAIGHT, length_ft=4000), {}, "runway length"),
+        (draft(STRAIGHT, glide_angle_deg=5), {}, "glide angle"),
+        (draft(fix("IF", 0, -10, max_speed_kt=140)), {}, "speed constraint"),
+        (draft(fix("IF", 0, -10, min_altitude_ft=4750)), {}, "descent gradient"),
+        (base_turn(1), {"turn_speed_kt": 190}, "arc bank"),
+        (replace(base_turn(0.6), category="B"), {}, "arc bank"),
+        (replace(draft(STRAIGHT), category="B"), {"aircraft_category": "C"}, "category"),
+    ],
+)
+def test_what_only_one_aircraft_cannot_do_blames_it(procedure, limits, check):
+    assert "fail" not in {each.verdict for each in check_procedure(procedure)}
+    findings = check_procedure(procedure, CheckLimits(**JET | limits))
+    assert [(each.check, each.blames) for each in findings if each.verdict == "fail"] == [(check, "aircraft")]
 
 
 @pytest.mark.parametrize(

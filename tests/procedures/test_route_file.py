@@ -43,7 +43,7 @@ def test_the_stored_version_1_file_still_reads():
         ),
         Runway("RW36", -33.92, 151.1, 100, 0, 9000, 200, 3.1, 55),
         terrain_ft=90,
-        rnp_ar=True,
+        guidance="rnp_ar",
         entry=Entry(4000, 375, 180),
         limits=Limits(bank_deg=25, end_track_deg=10),
         source="Made up",
@@ -81,7 +81,8 @@ altitudes_ft = st.none() | st.floats(-1000, 20_000).map(np.float64)
 @given(st.lists(st.tuples(names, altitudes_ft), min_size=2, max_size=5), st.floats(-89, 88), st.floats(-180, 180))
 def test_any_procedure_survives_saving(path, rows, lat_deg, lon_deg):
     first, *rest = (Fix(name, lat_deg + 0.1 * i, lon_deg, low_ft) for i, (name, low_ft) in enumerate(rows))
-    procedure = Procedure("Any", first, tuple(Leg(fix, "initial", 1.0) for fix in rest), notes=(first.name,))
+    legs = tuple(Leg(fix, "initial", 1.0) for fix in rest)
+    procedure = Procedure("Any", first, legs, terrain_ft=-1000, notes=(first.name,))
     save_procedure(procedure, path)
     assert load_procedure(path) == procedure
 
@@ -109,10 +110,10 @@ def test_letter_case_line_ends_and_blank_values_make_no_difference(path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("49.1", "91", "fix 'B': lat_deg must be from -90 to 90, not 91"),
-        ("49.1", ".nan", "fix 'B': lat_deg: should be a valid number, not '.nan'"),
-        ("49.1", "nan", "fix 'B': lat_deg: should be a finite number"),
-        ("49.1", "49,1", "fix 'B': unknown key '1'"),
+        ("49.1", "91", "fix 'B': lat_deg: latitude '91' is out of range"),
+        ("49.1", ".nan", "fix 'B': lat_deg: latitude '.nan' is not a coordinate"),
+        ("49.1", "nan", "fix 'B': lat_deg: latitude 'nan' is not a coordinate"),
+        ("49.1", "49, 1", "fix 'B': unknown key '1'"),
         ("49.1", "-49.1", "fix 'A' is over 300 NM from 'B'"),
         ("lat_deg: 49.1, ", "", "fix 'B': lat_deg is missing"),
         ("lat_deg: 49.1", "lat: 49.1", "fix 'B': unknown key 'lat'; choose from name, lat_deg, lon_deg"),
@@ -121,14 +122,14 @@ def test_letter_case_line_ends_and_blank_values_make_no_difference(path):
         ("2300", "2300, max_altitude_ft: 2000", "fix 'B': min_altitude_ft (2300) is above max_altitude_ft (2000)"),
         ("2300", "2300, altitude_ft: 2300", "fix 'B': give either altitude_ft or"),
         ("2300", "2300, rnp_nm: 0", "fix 'B': rnp_nm must be from"),
-        ("2300", "2300, segment: last", "'initial', 'intermediate' or 'final', not 'last'"),
+        ("2300", "2300, segment: last", "'initial', 'intermediate', 'final' or 'missed', not 'last'"),
         ("2300", "2300, arc: {center: 1}", "fix 'B': arc: unknown key 'center'; choose from centre_lat_deg"),
         ("2300}", "2300", "line 5: not valid YAML"),
         ("fixes:", "limits: {bank: 20}\nfixes:", "limits: unknown key 'bank'; choose from bank_deg"),
         ("fixes:", "limits: {bank_deg: -1}\nfixes:", "limits: bank_deg must be from 1 to 90"),
         ("fixes:", "legs: 1\nfixes:", "unknown key 'legs'; choose from format_version"),
         ("fixes:", "runway: {elevation_ft: 0, heading_deg: 9, length_ft: 9000}\nfixes:", "in segment final"),
-        ("format_version: 1", "format_version: 2", "'format_version: 1'"),
+        ("format_version: 1", "format_version: 3", "'format_version: 2', or 1"),
         (ROUTE, "", "not a route file"),
         pytest.param(ROUTE, "[" * 600, "nested too deeply", id="deep"),
         pytest.param(ROUTE, "#" * (MAX_BYTES + 1), "larger than the limit of 0.5 MB", id="large"),

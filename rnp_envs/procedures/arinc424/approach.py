@@ -1,190 +1,190 @@
-"""Choosing an approach and a transition, and joining them into a procedure that ends at the runway."""
+"""Joining a transition, the final route and the missed approach into a procedure."""
 
-import math
-import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
-from difflib import get_close_matches
-from pathlib import Path
 
-from rnp_envs.errors import InputError, choose
-from rnp_envs.flight.units import M_PER_FT
+from rnp_envs.errors import InputError
+from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.procedures.arinc424.airport import Airport
-from rnp_envs.procedures.arinc424.records import APPROACH_LEG, Record, read_records
-from rnp_envs.procedures.arinc424.waypoints import Waypoint, read_waypoints
+from rnp_envs.procedures.arinc424.final import HIGHEST_CROSSING_FT, continue_to_runway, fit_vertical_path
+from rnp_envs.procedures.arinc424.legs import CodedLeg, append, as_course, read_legs, rnp_nm
+from rnp_envs.procedures.arinc424.records import Record
 from rnp_envs.procedures.files import blame
-from rnp_envs.procedures.geometry import Line, Map, distances_to_go_m, draw_legs
-from rnp_envs.procedures.procedure import DEFAULT_RNP_NM, Fix, Leg, Procedure, Runway, Segment, bearing_deg, distance_m
+from rnp_envs.procedures.leg_kinds import HOLDS
+from rnp_envs.procedures.procedure import (
+    DEFAULT_RNP_NM,
+    Fix,
+    Guidance,
+    Leg,
+    Procedure,
+    Segment,
+    bearing_deg,
+    distance_m,
+)
 
-NO_TRANSITION = "none"  # start at the final route's first fix
-
-_AIRPORTS_LISTED = 20
-_SHORTEST_VISUAL_LEG_M, _ON_CENTRELINE_M = 500.0, 10.0
-
-
-def list_approaches(path: str | os.PathLike[str]) -> list[tuple[str, str, str]]:
-    """Every (airport, approach, transition) in the file. An approach without transitions has `NO_TRANSITION`."""
-    routes: dict[tuple[str, str], set[str]] = defaultdict(set)
-    with blame(str(path)):
-        for record in read_records(Path(path)):
-            if record.section == APPROACH_LEG:
-                routes[record.airport, record.text(14, 19)].add(_route_name(record))
-    return sorted((*key, name) for key, names in routes.items() for name in names - {NO_TRANSITION} or names)
+_SAME_FIX_M = 0.1 * M_PER_NM  # a beacon and the fix that is named for it
+_ON_FINAL_M = 0.3 * M_PER_NM  # the detour by which a fix still counts as lying between two others
+_HIGHEST_DECISION_FT = 400.0  # above the airport; a first climb to any higher is for the turn that follows
 
 
-def read_approach(path: Path, airport: str | None, approach: str | None, transition: str | None) -> Procedure:
-    """One approach, up to its runway. A name that is left out is an error that lists the choices."""
-    with blame(str(path)):
-        place = _read_airport(path, airport)
-        approaches: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
-        for record in place.legs:
-            approaches[record.text(14, 19)][_route_name(record)].append(record)
-        with blame(place.name):
-            approach = _pick("approach", approach, approaches)
-        with blame(f"{place.name} {approach}"):
-            routes = approaches[approach]
-            if NO_TRANSITION not in routes:
-                raise InputError("the approach has transitions but its final route is not in the file")
-            runway_name = _runway_name(approach, routes[NO_TRANSITION])
-            transition = _pick("transition", transition or (NO_TRANSITION if len(routes) == 1 else None), routes)
-            name = f"{place.name} {approach}" + ("" if transition == NO_TRANSITION else f" from {transition}")
-            lead_in = [] if transition == NO_TRANSITION else routes[transition]
-            procedure = _procedure(name, place, runway_name, _in_order(lead_in), _in_order(routes[NO_TRANSITION]))
-            return replace(procedure, source=f"ARINC 424 file {path.name}")
-
-
-def _read_airport(path: Path, name: str | None) -> Airport:
-    name = "" if name is None else str(name).strip().upper()
-    if name:
-        airport = Airport(name, read_records(path, name))
-        if airport.legs:
-            return airport
-    names = sorted({record.airport for record in read_records(path) if record.section == APPROACH_LEG})
-    if not names:
-        raise InputError("neither a route file nor an ARINC 424 file with approaches")
-    if len(names) == 1 and not name:
-        return Airport(names[0], read_records(path, names[0]))
-    choices = ", ".join(names)
-    if len(names) > _AIRPORTS_LISTED:
-        choices = f"{len(names):,} airports, such as {', '.join(get_close_matches(name, names, 5) or names[:5])}"
-    raise InputError(
-        f"{f'no approaches for airport {name!r}' if name else 'airport= is needed'}; choose from {choices}"
+def build_approach(
+    name: str, airport: Airport, transition: list[Record], final_route: list[Record], minima: list[Record]
+) -> Procedure:
+    """The approach down to the threshold, with its missed approach."""
+    final_route = _in_order(final_route)
+    point = next((index for index, record in enumerate(final_route) if record.text(43) == "M"), None)
+    if point is None:
+        raise InputError("the final route has no missed approach point; the file may be cut short")
+    runway_name = _runway_name(final_route[point])
+    final = read_legs(final_route[: point + 1], airport)
+    missed_point = final[-1].fix.place
+    notes: list[str] = []
+    missed = _missed_legs(final_route[point + 1 :], airport, missed_point, notes)
+    coded = _join(read_legs(_in_order(transition), airport), final, notes)
+    faf = _faf_index(coded)
+    course_deg = None if coded[-1].leg.arc else (bearing_deg(coded[-1].fix, coded[-2].fix) + 180) % 360
+    runway = airport.runway(runway_name, course_deg, notes)
+    guidance = _guidance(final_route[0], minima)
+    runway = replace(runway, straight_slope=guidance == "ils")
+    lowest_ft = _minimum_descent_ft(coded[-1], runway.elevation_ft)
+    if lowest_ft is not None:
+        coded[-1] = coded[-1].changed(fix=replace(coded[-1].fix, min_altitude_ft=None, max_altitude_ft=None))
+    coded = continue_to_runway(coded, runway, notes)
+    coded, runway = fit_vertical_path(coded, faf, runway, notes)
+    if not any(each.rnp_nm for each in coded):
+        notes.append("No RNP is coded, so 1 NM is applied, and 0.3 NM on final.")
+    legs = _approach_legs(coded)
+    return Procedure(
+        name,
+        coded[0].fix,
+        legs,
+        runway,
+        runway.elevation_ft,
+        guidance,
+        notes=tuple(dict.fromkeys(notes)),
+        missed=missed,
+        missed_approach_point=missed_point if distance_m(missed_point, runway) >= 1 else None,
+        decision_altitude_ft=lowest_ft or _decision_altitude_ft(missed, airport, runway.elevation_ft),
+        rnp_lines_nm=_rnp_lines_nm(minima) if guidance == "rnp_ar" else (),
     )
 
 
-def _pick(kind: str, name: str | None, choices: Iterable[str]) -> str:
-    names = {choice: choice for choice in sorted(choices)}
-    if name is None:
-        raise InputError(f"{kind}= is needed; choose from {', '.join(names)}")
-    return choose(kind, name, names)
-
-
-def _route_name(record: Record) -> str:
-    return record.text(21, 25) if record.text(20) == "A" else NO_TRANSITION
-
-
 def _in_order(records: list[Record]) -> list[Record]:
-    """A route's legs by sequence number, once each, and without a missed approach that is coded apart."""
-    legs: dict[float, Record] = {}
+    """A route's legs by sequence number, once each. A missed approach that is coded apart comes last."""
+    legs: dict[tuple[bool, float], Record] = {}
     for record in records:
-        if record.text(20) != "Z":
-            first = legs.setdefault(record.required_number("sequence number", 27, 29), record)
-            if first.text(14, 123) != record.text(14, 123):
-                raise record.error(f"the leg has the same sequence number as line {first.line_number}, but differs")
-    return [legs[number] for number in sorted(legs)]
+        first = legs.setdefault((record.text(20) == "Z", record.required_number("sequence number", 27, 29)), record)
+        if first.text(14, 123) != record.text(14, 123):
+            raise record.error(f"the leg has the same sequence number as line {first.line_number}, but differs")
+    return [legs[key] for key in sorted(legs)]
 
 
-def _runway_name(approach: str, final_route: list[Record]) -> str:
-    for record in final_route:
-        if record.text(43) == "M" and record.text(37, 38) == "PG":
-            return record.text(30, 34)
-    if parts := re.fullmatch(r"[A-Z]([0-9]{2})([LRC]?)-?[A-Z]?", approach):
+def _runway_name(missed_point: Record) -> str:
+    if missed_point.text(37, 38) == "PG":
+        return missed_point.text(30, 34)
+    if parts := re.fullmatch(r"[A-Z]([0-9]{2})([LRC]?)-?[A-Z]?", missed_point.text(14, 19)):
         return f"RW{parts[1]}{parts[2]}"
     raise InputError("circling and helicopter approaches are not supported, since they lead to no runway")
 
 
-def _procedure(name: str, airport: Airport, runway_name: str, lead_in: list[Record], final: list[Record]) -> Procedure:
-    notes: list[str] = []
-    waypoints = _join(read_waypoints(lead_in, airport, notes), read_waypoints(final, airport, notes), notes)
-    if not waypoints or "M" not in waypoints[-1].roles:
-        raise InputError("the final route has no missed approach point; the file may be cut short")
-    faf = max((index for index, waypoint in enumerate(waypoints[:-1]) if "F" in waypoint.roles), default=None)
+def _missed_legs(records: list[Record], airport: Airport, start: Fix, notes: list[str]) -> tuple[Leg, ...]:
+    """An excerpt often lacks the missed approach's distant fixes, which must not cost the approach itself."""
+    try:
+        coded = read_legs(records, airport, CodedLeg(Leg(start, "missed", 1.0)))
+        return tuple(_leg(each, "missed") for each in coded[1:])
+    except InputError as error:
+        notes.append(f"The missed approach is left out ({error}).")
+        return ()
+
+
+def _faf_index(coded: list[CodedLeg]) -> int:
+    faf = max((index for index, each in enumerate(coded[:-1]) if "F" in each.roles), default=None)
     if faf is None:
         raise InputError("the route has no final approach fix")
-
-    before, last = waypoints[-2:]
-    course_deg = None if last.arc else (bearing_deg(last.fix, before.fix) + 180) % 360
-    runway = airport.runway(runway_name, course_deg, notes)
-    if distance_m(last.fix, runway) >= 1:
-        waypoints = _continue_to(runway, Waypoint(airport.threshold(runway_name), rnp_nm=last.rnp_nm), waypoints, notes)
-    elif last.fix.min_altitude_ft is not None and 0 < last.fix.min_altitude_ft - runway.elevation_ft <= 100:
-        runway = replace(runway, crossing_height_ft=last.fix.min_altitude_ft - runway.elevation_ft)
-
-    legs = _legs(waypoints, faf)
-    if not any(waypoint.rnp_nm for waypoint in waypoints):
-        notes.append("No RNP is coded, so 1 NM is applied, and 0.3 NM on final.")
-    notes.append("The missed approach is left out.")
-    rnp_ar = final[0].text(20) == "H" or final[0].text(119) == "F"
-    procedure = Procedure(name, waypoints[0].fix, legs, runway, runway.elevation_ft, rnp_ar)
-
-    if not (angle_deg := next((w.glide_angle_deg for w in reversed(waypoints[faf + 1 :]) if w.glide_angle_deg), None)):
-        angle_deg = _angle_over_minimums_deg(procedure, runway, faf)
-        notes.append(f"No vertical path is published; one of {angle_deg:g} degrees clears the final's minimums.")
-    return replace(procedure, runway=replace(runway, glide_angle_deg=angle_deg), notes=tuple(dict.fromkeys(notes)))
+    return faf
 
 
-def _join(lead_in: list[Waypoint], final: list[Waypoint], notes: list[str]) -> list[Waypoint]:
-    """A transition joins the final route at its first fix or at a later one."""
-    if not (lead_in and final):
+def _join(transition: list[CodedLeg], final: list[CodedLeg], notes: list[str]) -> list[CodedLeg]:
+    """A transition joins the final route at one of its fixes, no later than the final approach fix."""
+    if not transition:
         return final
-    for index, waypoint in enumerate(final):
-        if waypoint.is_at(lead_in[-1]):
-            return [*lead_in[:-1], lead_in[-1].merged(waypoint), *final[index + 1 :]]
-    notes.append(f"The transition ends at {lead_in[-1].fix.name}; a track to {final[0].fix.name} is added.")
-    return lead_in + final
+    end = transition[-1]
+    index = _joining_index(end, final[: _faf_index(final) + 1], final[-1].fix)
+    joining = final[index]
+    is_there = distance_m(end.fix, joining.fix) < _SAME_FIX_M
+    if end.leg.ends_at_fix and (is_there or end.leg.kind not in HOLDS):
+        joining = joining.changed(kind="TF", arc=None, course_deg=None, turn=None)
+        if not is_there:
+            notes.append(f"The transition ends at {end.fix.name}; a track to {joining.fix.name} is added.")
+    elif index == 0:
+        joining = joining.changed(kind="CF", course_deg=bearing_deg(joining.fix, final[1].fix))
+    elif joining.leg.kind == "TF":
+        joining = as_course(joining, final[index - 1].fix)
+    joined = list(transition)
+    append(joined, joining, _SAME_FIX_M)
+    return joined + final[index + 1 :]
 
 
-def _continue_to(runway: Runway, threshold: Waypoint, waypoints: list[Waypoint], notes: list[str]) -> list[Waypoint]:
-    """Lead to the threshold from a missed approach point that is elsewhere, as a pilot would by eye."""
-    *earlier, last = waypoints
-    threshold = replace(threshold, glide_angle_deg=last.glide_angle_deg)
-    chart, outbound = Map(runway.lat_deg, runway.lon_deg), Line((0.0, 0.0), math.radians(runway.heading_deg + 180), 0.0)
-    (start_m, start_offset_m), (end_m, end_offset_m) = (
-        outbound.locate(*chart.point(waypoint.fix.lat_deg, waypoint.fix.lon_deg)) for waypoint in waypoints[-2:]
-    )
-    if end_m >= _SHORTEST_VISUAL_LEG_M or last.arc:
-        notes.append(f"A visual leg is added from the missed approach point, {last.fix.name}, to the threshold.")
-        return [*waypoints, threshold]
-    if start_offset_m * end_offset_m < 0 and min(abs(start_offset_m), abs(end_offset_m)) > _ON_CENTRELINE_M:
-        crossing_m = start_m + (end_m - start_m) * start_offset_m / (start_offset_m - end_offset_m)
-        if crossing_m >= _SHORTEST_VISUAL_LEG_M:
-            crossing = Fix(runway.name.replace("RW", "CL"), *chart.lat_lon_deg(*outbound.point(crossing_m)))
-            notes.append(f"The offset final to {last.fix.name} is left on the centreline, at {crossing.name}.")
-            return [*earlier, Waypoint(crossing, rnp_nm=last.rnp_nm), threshold]
-    notes.append(f"The final leg ends at the threshold instead of the missed approach point, {last.fix.name}.")
-    return [*earlier, threshold]
+def _joining_index(end: CodedLeg, candidates: list[CodedLeg], missed_point: Fix) -> int:
+    apart_m = [distance_m(end.fix, each.fix) for each in candidates]
+    if end.leg.kind in ("PI", *HOLDS):  # it comes back along the final, to the first fix that is not behind it
+        to_go_m = distance_m(end.fix, missed_point) + _SAME_FIX_M
+        ahead = (index for index, each in enumerate(candidates) if distance_m(each.fix, missed_point) <= to_go_m)
+        if min(apart_m) >= _SAME_FIX_M:
+            return next(ahead, len(candidates) - 1)
+    elif not end.leg.ends_at_fix:
+        return 0
+    if min(apart_m) < _SAME_FIX_M:
+        return apart_m.index(min(apart_m))
+    for index in range(1, len(candidates)):
+        leg_m = distance_m(candidates[index - 1].fix, candidates[index].fix)
+        if apart_m[index] < leg_m and apart_m[index - 1] + apart_m[index] - leg_m < _ON_FINAL_M:
+            return index
+    return 0
 
 
-def _legs(waypoints: list[Waypoint], faf: int) -> tuple[Leg, ...]:
-    marked = (index for index, waypoint in enumerate(waypoints[:faf]) if {"B", "I"} & set(waypoint.roles))
-    intermediate = next(marked, faf - 1)
-    legs = []
-    for start, end in enumerate(waypoints[1:]):
-        segment: Segment = "final" if start >= faf else "intermediate" if start >= intermediate else "initial"
-        with blame(f"fix {end.fix.name!r}"):
-            legs.append(Leg(end.fix, segment, end.rnp_nm or DEFAULT_RNP_NM[segment], end.arc))
-    return tuple(legs)
+def _approach_legs(coded: list[CodedLeg]) -> tuple[Leg, ...]:
+    faf = _faf_index(coded)
+    reversal = max((index for index, each in enumerate(coded[:faf]) if each.leg.kind in ("PI", *HOLDS)), default=0)
+    marked = (index for index, each in enumerate(coded[:faf]) if {"B", "D", "I"} & set(each.roles))
+    intermediate = max(next(marked, faf - 1), reversal)
+    segments: list[Segment] = ["final"] * (len(coded) - 1)
+    for index in range(faf):
+        segments[index] = "intermediate" if index >= intermediate else "initial"
+    return tuple(map(_leg, coded[1:], segments))
 
 
-def _angle_over_minimums_deg(procedure: Procedure, runway: Runway, faf: int) -> float:
-    """The standard glide angle, or the steeper one that passes over every minimum altitude from the FAF on."""
-    origin_ft = runway.elevation_ft + runway.crossing_height_ft
-    to_go_m = distances_to_go_m(draw_legs(procedure)[1])
-    angles_deg = [
-        math.degrees(math.atan2((fix.min_altitude_ft - origin_ft) * M_PER_FT, fix_to_go_m))
-        for fix, fix_to_go_m in zip(procedure.fixes[faf:-1], to_go_m[faf:-1], strict=True)
-        if fix.min_altitude_ft is not None
-    ]
-    return math.ceil(100 * max([Runway.glide_angle_deg, *angles_deg])) / 100
+def _leg(coded: CodedLeg, segment: Segment) -> Leg:
+    with blame(f"fix {coded.fix.name!r}"):
+        return replace(coded.leg, segment=segment, rnp_nm=coded.rnp_nm or DEFAULT_RNP_NM[segment])
+
+
+def _guidance(final: Record, minima: list[Record]) -> Guidance:
+    route_type = final.text(20)
+    # Where column 121 is filled, route type H only means that the title says RNP.
+    if final.text(121) == "F" or (not final.text(121) and (route_type == "H" or final.text(119) == "F")):
+        return "rnp_ar"
+    if route_type in ("I", "J"):  # GLS shares the ILS's surfaces
+        return "ils"
+    return "lpv" if any(record.text(41, 44) == "ALPV" for record in minima) else "lnav"
+
+
+def _rnp_lines_nm(minima: list[Record]) -> tuple[float, ...]:
+    lines = [(record, first) for record in minima for first in range(89, 105, 4) if record.text(first) == "A"]
+    digits = {record.required_number("RNP", first + 1, first + 3) for record, first in lines}
+    return tuple(sorted(map(rnp_nm, digits), reverse=True))
+
+
+def _minimum_descent_ft(missed_point: CodedLeg, threshold_ft: float) -> float | None:
+    """Without a vertical angle, the altitude at the missed approach point is how low the approach goes."""
+    altitude_ft = missed_point.fix.min_altitude_ft
+    is_minimum = altitude_ft and altitude_ft - threshold_ft > HIGHEST_CROSSING_FT and not missed_point.glide_angle_deg
+    return altitude_ft if is_minimum else None
+
+
+def _decision_altitude_ft(missed: tuple[Leg, ...], airport: Airport, threshold_ft: float) -> float | None:
+    """A first climb to a low altitude that is not a round figure is coded with the lowest decision altitude."""
+    altitude_ft = missed[0].fix.min_altitude_ft if missed and missed[0].kind == "CA" else None
+    if altitude_ft is None or altitude_ft % 100 == 0 or altitude_ft - threshold_ft <= HIGHEST_CROSSING_FT:
+        return None
+    return altitude_ft if altitude_ft - (airport.elevation_ft or threshold_ft) < _HIGHEST_DECISION_FT else None

@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rnp_envs.errors import InputError
-from rnp_envs.procedures.files import check_size
+from rnp_envs.procedures.files import read_text
 from rnp_envs.procedures.quantities import Axis, parse_angle_deg
 
 MAX_BYTES = 500_000_000
 RECORD_LENGTH = 132
 
 AIRPORT, RUNWAY, APPROACH_LEG, PATH_POINT = "PA", "PG", "PF", "PP"
-VHF_NAVAID = "D"
+VHF_NAVAID, LOCALIZER = "D", "PI"
+MINIMA = "PF minima"  # not a section: the continuation of a leg that lists the lines of minima
 
 _SUBSECTION_COLUMN = 13  # of an airport's records
 
 # The column of the continuation number, for each section that is read
 _CONTINUATION_COLUMNS = {APPROACH_LEG: 39, PATH_POINT: 27}
-_CONTINUATION_COLUMNS |= dict.fromkeys((AIRPORT, RUNWAY, VHF_NAVAID, "DB", "EA", "PC", "PI", "PN"), 22)
+_CONTINUATION_COLUMNS |= dict.fromkeys((AIRPORT, RUNWAY, VHF_NAVAID, "DB", "EA", "PC", LOCALIZER, "PN"), 22)
 
 
 class Record(NamedTuple):
@@ -54,6 +55,13 @@ class Record(NamedTuple):
         magnetic_deg = self.number(field, first, first + 3, 10)
         return None if magnetic_deg is None else (magnetic_deg + variation_deg) % 360
 
+    def variation_deg(self, field: str, first: int) -> float:
+        """What to add to a magnetic bearing to make it true."""
+        sign = {"E": 1, "W": -1, "T": 0, "G": 0}.get(self.text(first))
+        if sign is None:
+            raise self.error(f"{field} {self.text(first, first + 4)!r} (columns {first}-{first + 4}) is malformed")
+        return sign * (self.number(field, first + 1, first + 4, 10) or 0.0)
+
     def position_deg(self, first: int = 33, decimals: int = 2) -> tuple[float, float]:
         """The latitude that starts at column `first`, and the longitude that follows it."""
         lat_deg = self._angle_deg("latitude", first, 2, decimals)
@@ -79,22 +87,24 @@ class Record(NamedTuple):
 
 
 def read_records(path: Path, airport: str | None = None) -> Iterator[Record]:
-    """The primary records of the sections that approaches use. With `airport`, other airports' are left out."""
-    check_size(path, MAX_BYTES)
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for line_number, line in enumerate(file, 1):
-            line = line.strip()
-            if not line.startswith(("S", "T")):  # neither a standard nor a tailored record
+    """The records that approaches use. With `airport`, other airports' are left out."""
+    for line_number, line in enumerate(read_text(path, MAX_BYTES).splitlines(), 1):
+        line = line.strip()
+        if not line.startswith(("S", "T")):  # neither a standard nor a tailored record
+            continue
+        section = line[4:6].rstrip()
+        if section == "P":
+            if len(line) < _SUBSECTION_COLUMN:
+                raise InputError(f"line {line_number}: the record is truncated")
+            if airport and line[6:10].rstrip() != airport:
                 continue
-            section = line[4:6].rstrip()
-            if section == "P":
-                if len(line) < _SUBSECTION_COLUMN:
-                    raise InputError(f"line {line_number}: the record is truncated")
-                if airport and line[6:10].rstrip() != airport:
-                    continue
-                section += line[_SUBSECTION_COLUMN - 1]
-            if (column := _CONTINUATION_COLUMNS.get(section)) and line[column - 1 : column] in "01 ":
-                yield Record(line_number, section, line)
+            section += line[_SUBSECTION_COLUMN - 1]
+        if not (column := _CONTINUATION_COLUMNS.get(section)):
+            continue
+        if line[column - 1 : column] in "01 ":
+            yield Record(line_number, section, line)
+        elif section == APPROACH_LEG and line[column : column + 1] == "W":
+            yield Record(line_number, MINIMA, line)
 
 
 def are_numbered(records: list[Record]) -> bool:
