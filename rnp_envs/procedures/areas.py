@@ -6,15 +6,18 @@ The outside of a corner is rounded, which approximates the wind spirals of a ful
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from rnp_envs.flight.units import M_PER_NM
-from rnp_envs.procedures.geometry import Point, Shape, corner_rad, distances_to_go_m
+from rnp_envs.procedures.geometry import Point, Shape, distances_to_go_m
 from rnp_envs.procedures.procedure import DEFAULT_RNP_NM, Procedure
+from rnp_envs.procedures.strips import Strip, Taper, polygon, strips_along
 
 _BUFFER_NM, _FINAL_BUFFER_NM = 1.0, 0.5
 _TAPER = math.tan(math.radians(30))
-_OUTLINE_STEP_M, _OUTLINE_STEP_RAD = 100.0, math.radians(3)
 
 
 class ProtectionArea:
@@ -22,6 +25,7 @@ class ProtectionArea:
 
     def __init__(self, procedure: Procedure, shapes: Sequence[Shape]) -> None:
         self._shapes = shapes
+        self._legs = procedure.legs
         self.primary_share = 1.0 if procedure.rnp_ar else 0.5  # of the half-width
 
         legs = procedure.legs
@@ -61,64 +65,31 @@ class ProtectionArea:
                 return max(margin_m, self.margin_m(leg_index - 1, along_m, offset_m))
         return margin_m
 
-    def offset_share(self, leg_index: int, point: Point, lead_m: float = 0.0) -> float:
-        """How far out `point` is in a leg's area: 0 on the track, 1 at the edge, infinite if it is not abeam the leg.
-
-        The area starts `lead_m` before the leg, and takes in the wedges on the outside of its corners.
-        """
-        shape = self._shapes[leg_index]
-        along_m, offset_m = shape.locate(*point)
-        if -lead_m <= along_m <= shape.length_m:
-            return abs(offset_m) / self.half_width_m(leg_index, along_m)
-        for corner, end_m in ((leg_index, 0.0), (leg_index + 1, shape.length_m)):
-            if 0 < corner < len(self._shapes) and _in_wedge(*self._shapes[corner - 1 : corner + 1], point=point):
-                return math.dist(point, shape.point(end_m)) / self.half_width_m(leg_index, end_m)
-        return math.inf
+    def strips(self, lead_share: float = 0.0) -> list[Strip]:
+        """Each leg's area, starting `lead_share` of its RNP before its first fix."""
+        tapers = [
+            Taper(start_m - to_go_m * _TAPER, -_TAPER, least_m, most_m)
+            for (start_m, least_m, most_m), to_go_m in zip(
+                self._widths_m, distances_to_go_m(self._shapes), strict=False
+            )
+        ]
+        return [
+            replace(strip, lead_m=lead_share * leg.rnp_nm * M_PER_NM)
+            for strip, leg in zip(strips_along(self._shapes, tapers), self._legs, strict=True)
+        ]
 
     def outline(self) -> list[Point]:
-        """The edge of the whole area: a closed ring on the map."""
-        return self._ring(1.0)
+        """The outer edge of the whole area: a closed ring on the map."""
+        return list(polygon(self.strips()).exterior.coords)
 
     def primary_outline(self) -> list[Point]:
-        """The edge of the primary area. For RNP AR it is the whole area's."""
-        return self._ring(self.primary_share)
+        """The outer edge of the primary area. For RNP AR it is the whole area's."""
+        return list(polygon(self.strips(), self.primary_share).exterior.coords)
 
-    def _ring(self, share: float) -> list[Point]:
-        ring = [*self._edge(-share), *reversed(list(self._edge(share)))]
-        return [*ring, ring[0]]
-
-    def _edge(self, signed_share: float) -> Iterator[Point]:
-        """One side of the area, without the stretches that the inside of a turn folds into a nearby leg's area."""
-        last = len(self._shapes) - 1
-        for index in range(last + 1):
-            nearby = range(max(index - 3, 0), min(index + 3, last) + 1)
-            for point in self._leg_edge(index, signed_share):
-                if all(self.offset_share(other, point) > 0.999 * abs(signed_share) for other in nearby):
-                    yield point
-
-    def _leg_edge(self, index: int, signed_share: float) -> Iterator[Point]:
-        shape = self._shapes[index]
-        steps = max(1, math.ceil(shape.length_m / _OUTLINE_STEP_M))
-        for along_m in (shape.length_m * step / steps for step in range(steps + 1)):
-            offset_m = signed_share * self.half_width_m(index, along_m)
-            if offset_m * shape.curvature_per_m > 1:  # the inner edge stops at an arc's centre
-                offset_m = 1 / shape.curvature_per_m
-            yield shape.point(along_m, offset_m)
-        turn_rad = corner_rad(shape, self._shapes[index + 1]) if index + 1 < len(self._shapes) else 0.0
-        if turn_rad * signed_share < 0:
-            (east_m, north_m), steps = shape.point(shape.length_m), math.ceil(abs(turn_rad) / _OUTLINE_STEP_RAD)
-            for step in range(1, steps):
-                course_rad = shape.course_rad(shape.length_m) + turn_rad * step / steps
-                yield east_m + offset_m * math.cos(course_rad), north_m - offset_m * math.sin(course_rad)
+    def clearance_share(self, offset_share: np.ndarray) -> np.ndarray:
+        """How much of the clearance is needed, this far towards the edge: all in the primary area, then less."""
+        return np.where(offset_share <= self.primary_share, 1.0, 2 * (1 - offset_share))
 
 
 def _width_m(rnp_nm: float, buffer_nm: float) -> float:
     return (1.5 * rnp_nm + buffer_nm) * M_PER_NM
-
-
-def _in_wedge(before: Shape, after: Shape, *, point: Point) -> bool:
-    """Whether `point` is past the end of one leg and short of the start of the next."""
-    east_m, north_m = (end - start for start, end in zip(after.point(0.0), point, strict=True))
-    courses_rad = before.course_rad(before.length_m), after.start_course_rad
-    past_m, ahead_m = (east_m * math.sin(course) + north_m * math.cos(course) for course in courses_rad)
-    return past_m >= 0 >= ahead_m

@@ -12,9 +12,12 @@ from rnp_envs.procedures.categories import DEFAULT_CATEGORY, design_speeds
 from rnp_envs.procedures.drawing import draw
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict, grade, with_aircraft
 from rnp_envs.procedures.geometry import Shape, corner_rad, distances_to_go_m, draw_legs
-from rnp_envs.procedures.obstacle_file import Obstacle
-from rnp_envs.procedures.obstacles import assess_obstacles
+from rnp_envs.procedures.minima import assess_site
+from rnp_envs.procedures.obstacle import Obstacle
+from rnp_envs.procedures.obstacles import assess_legs
 from rnp_envs.procedures.procedure import Fix, Procedure, Runway, Segment
+from rnp_envs.procedures.site import Site
+from rnp_envs.procedures.terrain import Terrain
 from rnp_envs.procedures.turn_checks import STRAIGHT_DEG, check_turns
 
 _FASTEST_KT = 350.0  # that any category can be asked to fly
@@ -26,7 +29,11 @@ class _Descent(NamedTuple):
 
 
 def check_procedure(
-    procedure: Procedure, limits: CheckLimits = DEFAULT_LIMITS, obstacles: Sequence[Obstacle] | None = None
+    procedure: Procedure,
+    limits: CheckLimits = DEFAULT_LIMITS,
+    obstacles: Sequence[Obstacle] | None = None,
+    terrain: Terrain | None = None,
+    temperature_c: float | None = None,
 ) -> list[Finding]:
     """Every check that applies, passed or not.
 
@@ -34,6 +41,8 @@ def check_procedure(
         procedure: As published. It is drawn here, for the design speeds of its category.
         limits: Those of an aircraft are checked only if they are given.
         obstacles: Without them, clearance is reported as not assessed.
+        terrain: Likewise.
+        temperature_c: At the airport; by default the standard day's.
     """
     drawn = draw(procedure)
     _, shapes = draw_legs(drawn)
@@ -52,7 +61,8 @@ def check_procedure(
             _straight_final(procedure, runway, shapes, limits),
             *_runway_size(runway, limits),
         ]
-    return findings + list(assess_obstacles(drawn, obstacles, limits).findings)
+    site = Site(procedure, obstacles, terrain, limits, temperature_c)
+    return [*findings, *assess_legs(site).findings, *assess_site(site).findings]
 
 
 def _by_published_leg(procedure: Procedure, drawn: Procedure, found: Iterable[tuple[int, Finding]]) -> list[Finding]:

@@ -1,5 +1,6 @@
 """What a check without flying concludes, and the limits that it applies."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Literal, get_args
@@ -71,6 +72,26 @@ class CheckLimits:
     final_clearance_m: float = 75.0
     decision_height_ft: float = 250.0  # the lowest for RNP approaches; below it the area narrows
     obstacle_coverage_nm: float = 3.0  # a file covers the ground this near to an obstacle that it lists
+    final_rounding_ft: float = 10.0  # of a level surface's minimum
+    terrain_error_ft: float = 50.0  # near the runway, a grid that pierces by less may only be wrong
+
+    # Minima. A slope is its run for each unit of rise.
+    design_cold_c: float = 20.0  # below the standard temperature; an RNP AR minimum holds down to it
+    design_minimum_height_ft: float = 600.0  # a higher minimum cautions, where none is published
+    body_geometry_ft: float = 25.0
+    vertical_flight_error_ft: float = 75.0
+    waypoint_error_ft: float = 60.0
+    altimeter_setting_error_ft: float = 20.0
+    precision_decision_height_ft: float = 200.0  # the lowest for ILS and LPV
+    precision_slope_deg: float = 102.0  # divided by the glide angle
+    coldest_angle_share: float = 0.917  # of the glide angle
+    visual_slope: float = 34.0
+    night_visual_slope: float = 20.0
+    height_loss_ft: float = 50.0
+    missed_slope: float = 40.0
+    missed_climb_ft_per_nm: float = 200.0
+    steepest_missed_climb_ft_per_nm: float = 425.0
+    missed_clearance_m: float = 50.0  # below the altitude that the missed approach climbs to
 
     def __post_init__(self) -> None:
         if self.aircraft_category not in (None, *CATEGORIES):
@@ -79,6 +100,8 @@ class CheckLimits:
             )
         ranges = {field.name: (0.0, 100_000.0) for field in fields(self) if field.name != "aircraft_category"}
         ranges |= {field.name: (1, 600) for field in fields(self) if field.name.endswith("speed_kt")}
+        ranges |= {field.name: (1, 1000) for field in fields(self) if re.search("slope|rounding|per_nm", field.name)}
+        ranges |= {"design_cold_c": (0, 80), "coldest_angle_share": (0.5, 1)}
         check_ranges(self, **ranges | {"bank_deg": (1, 80), "braking_mps2": (0.1, 10), "pilot_ceiling_ft": (0, 60_000)})
 
 

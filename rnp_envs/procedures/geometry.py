@@ -11,8 +11,10 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pyproj import Proj
 
+from rnp_envs.flight.units import Amount
 from rnp_envs.procedures.procedure import WGS84, Leg, Procedure
 
 Point = tuple[float, float]
@@ -33,11 +35,11 @@ class Map:
     def point(self, lat_deg: float, lon_deg: float) -> Point:
         return self._project.transform(lon_deg, lat_deg)
 
-    def points(self, lats_deg: Sequence[float], lons_deg: Sequence[float]) -> np.ndarray:
+    def points(self, lats_deg: ArrayLike, lons_deg: ArrayLike) -> np.ndarray:
         """Many points at once, a row each."""
         return np.column_stack(self._project.transform(np.asarray(lons_deg), np.asarray(lats_deg)))
 
-    def lat_lon_deg(self, east_m: float, north_m: float) -> tuple[float, float]:
+    def lat_lon_deg(self, east_m: Amount, north_m: Amount) -> tuple[Amount, Amount]:
         lon_deg, lat_deg = self._project(east_m, north_m, inverse=True)
         return lat_deg, lon_deg
 

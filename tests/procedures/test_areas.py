@@ -17,6 +17,12 @@ def area_of(route):
     return ProtectionArea(procedure, shapes), shapes
 
 
+def offset_shares(area, points):
+    """For each leg and point: 0 on the track, 1 at the edge, and infinite if it is not abeam."""
+    places = [(strip, *strip.locate(np.array(points))) for strip in area.strips()]
+    return np.array([aside_m / strip.taper.half_width_m(station_m) for strip, station_m, aside_m in places])
+
+
 def enclosed_m2(ring):
     east_m, north_m = np.array(ring).T
     return abs(east_m[:-1] @ north_m[1:] - east_m[1:] @ north_m[:-1]) / 2
@@ -57,13 +63,21 @@ def test_the_outside_of_a_corner_is_protected():
     area, shapes = area_of(2)
     course_rad = shapes[0].start_course_rad + corner_rad(*shapes) / 2 + math.pi / 2
     point = np.add(shapes[1].start, 2315 * np.array([math.sin(course_rad), math.cos(course_rad)]))
-    assert (area.offset_share(0, point), area.offset_share(1, point)) == pytest.approx((0.5, 0.5))
+    assert offset_shares(area, [point]) == pytest.approx(0.5)
 
 
 def test_an_area_wider_than_its_arc_does_not_fold_over():
-    area, shapes = area_of(replace(load_procedure("kchs-h33z"), guidance="lnav"))
-    for point in area.outline():
-        assert min(area.offset_share(index, point) for index in range(len(shapes))) > 0.99
+    area, _ = area_of(replace(load_procedure("kchs-h33z"), guidance="lnav"))
+    assert offset_shares(area, area.outline()).min() > 0.99
+
+
+@pytest.mark.parametrize("route", [2, "1-landing", "kchs-h33z"])
+def test_strips_agree_with_the_widths_that_flights_are_judged_by(route):
+    area, shapes = area_of(route)
+    for index, shape in enumerate(shapes):
+        alongs_m = np.linspace(1, shape.length_m - 1, 9)
+        points = [shape.point(along_m, 0.7 * area.half_width_m(index, along_m)) for along_m in alongs_m]
+        assert offset_shares(area, points)[index] == pytest.approx(0.7)
 
 
 def test_a_flight_that_turns_back_is_judged_by_the_legs_behind_it():

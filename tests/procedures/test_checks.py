@@ -56,7 +56,11 @@ def test_no_bundled_route_fails(route):
 
 def test_a_sound_draft_passes_but_for_what_has_no_data():
     findings = check_procedure(base_turn(3, max_speed_kt=210))
-    assert {each.check for each in findings if each.verdict != "pass"} == {"obstacle clearance", "terrain clearance"}
+    assert {each.check for each in findings if each.verdict != "pass"} == {
+        "obstacle clearance",
+        "terrain clearance",
+        "minima",
+    }
     assert worst_verdict(findings) == "not assessed"
 
 

@@ -1,25 +1,20 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from rnp_envs.errors import InputError
+from rnp_envs.procedures.arinc424 import list_approaches
 from rnp_envs.procedures.checks import check_procedure
 from rnp_envs.procedures.geometry import draw_legs
 from rnp_envs.procedures.loading import load_procedure
+from rnp_envs.procedures.minima import assess_minima
 from rnp_envs.procedures.obstacle_file import Obstacle, read_obstacles
 from rnp_envs.procedures.obstacles import assess_obstacles
 
 CIFP = Path(__file__).parents[3] / "shared" / "cifp"
-
-DOF = """\
-  CURRENCY DATE = 01/01/24
-OAS#      V CO ST CITY            DEG MIN SEC   DEG MIN SEC   TYPE                 HT    HT     H V IND STUDY
----------------------------------------------------------------------------------------------------------------
-99-000001 O US XX SOMEWHERE        32 30 00.00N 080 15 00.00W TOWER              1 00315 01234 D 2 C N
-99-000002 U AS XX ELSEWHERE        14 15 00.00S 170 45 00.00E BLDG               1 00020 -0012 D 2 C N
-"""
-CSV = "OAS,LATDEC,LONDEC,TYPE,AGL,AMSL\n99-000001,32.5,-80.25,TOWER,315,1234\n99-000002,-14.25,170.75,BLDG,20,-12\n"
+FAULTS = CIFP.parent / "faults"
 
 
 def mast(route, leg, along_m, offset_m, top_ft, name="M"):
@@ -30,11 +25,6 @@ def mast(route, leg, along_m, offset_m, top_ft, name="M"):
 def assess(route, *obstacles):
     result = assess_obstacles(load_procedure(route), obstacles)
     return {finding.where: finding for finding in result.findings}, {each.segment: each for each in result.segments}
-
-
-def read(tmp_path, text):
-    (tmp_path / "obstacles").write_bytes(text.encode())
-    return read_obstacles(tmp_path / "obstacles")
 
 
 @pytest.mark.parametrize(("offset_m", "moc_m", "oca_ft"), [(0, 300, 2200), (-2300, 300, 2200), (3472.5, 150, 1700)])
@@ -78,14 +68,18 @@ def test_nothing_passes_without_data():
 @pytest.mark.parametrize(
     ("to_go_m", "offset_m", "top_ft", "verdict"),
     [
-        (4000, 0, 1750, "not assessed"),  # the glide path is at 1,760 ft there
+        (4000, 0, 1680, "pass"),  # the glide path is at 1,760 ft there
+        (4000, 0, 1690, "fail"),
+        (4000, 550, 1755, "fail"),
+        (4000, 1700, 1750, "pass"),  # outside the RNP, where a higher minimum deals with it
         (4000, 1700, 1770, "fail"),
+        (300, 0, 1100, "not assessed"),  # in sight
         (300, 0, 1130, "fail"),
         (300, 900, 1200, "not assessed"),  # an airport building, below the decision height
         (300, 900, 1300, "fail"),
     ],
 )
-def test_the_final_fails_only_where_an_obstacle_reaches_the_glide_path(to_go_m, offset_m, top_ft, verdict):
+def test_the_final_fails_where_a_flight_within_its_tolerances_could_hit(to_go_m, offset_m, top_ft, verdict):
     findings, segments = assess("1-landing", mast("1-landing", 3, 9260 - to_go_m, offset_m, top_ft))
     assert findings["CL09-RW09"].verdict == verdict
     assert segments["final"].oca_ft % 10 == 0
@@ -99,56 +93,70 @@ def test_a_leg_without_a_minimum_altitude_is_not_assessed():
     assert assess(route, mast(1, 0, 3900, 0, 1200))[0]["WP2-WP3"].verdict == "not assessed"
 
 
+@pytest.mark.parametrize("guidance", ["lnav", "lpv", "ils", "rnp_ar"])
+def test_a_mast_just_under_the_path_fails_by_name_whatever_the_guidance(guidance):
+    route = replace(load_procedure("1-landing"), guidance=guidance)
+    finding = assess(route, mast(route, 3, 9260 - 4000, 0, 1755))[0]["CL09-RW09"]
+    assert (finding.verdict, round(finding.value)) == ("fail", 5)
+    assert "Obstacle M (mast, 1,755 ft) is too high" in finding.reason
+
+
+def test_allowances_bring_an_obstacle_nearer_and_higher():
+    listed = mast(1, 1, 4700, 0, 1790)
+    verdicts = [assess(1, listed._replace(vertical_allowance_ft=ft))[0]["WP3-WP4"].verdict for ft in (10, 20)]
+    assert verdicts == ["pass", "fail"]
+    outside = mast("kchs-h33z", 1, 3000, 3720, 1600)._replace(horizontal_allowance_ft=100)
+    assert assess("kchs-h33z", outside)[0]["HOLII-CITAA"].verdict == "fail"
+
+
+@pytest.mark.parametrize(("temperature_c", "verdict"), [(30, "pass"), (13, "pass"), (-30, "caution")])
+def test_cold_takes_from_a_legs_clearance(temperature_c, verdict):
+    findings = assess_obstacles(load_procedure(1), [mast(1, 1, 4700, 0, 1800)], temperature_c=temperature_c).findings
+    assert findings[1].verdict == verdict
+
+
+def test_obstacles_are_counted():
+    result = assess_obstacles(load_procedure(1), [mast(1, 1, 0, aside_m, 1100) for aside_m in (0, 9000, 9500, 1e6)])
+    assert (result.obstacles_read, result.obstacles_near) == (4, 2)
+
+
+@pytest.mark.parametrize("others", [0, 1])
 @pytest.mark.parametrize(
-    "text",
-    [
-        DOF,
-        "\ufeff" + DOF.replace("\n", "\r\n") + "\r\n" + DOF[: DOF.index("99-")],
-        CSV,
-        "\ufeffObstacles near the field\r\n\r\n" + CSV.replace("\n", "\r\n") + ",,,,,\r\n",
-        CSV.replace(",", "\t").replace("LATDEC", " Latitude (deg)"),
-        CSV.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
-        CSV.replace("1234", '"1,234"'),
-    ],
+    ("lat_deg", "lon_deg", "cause"),
+    [(32.8, 80.0, "sign of its longitude"), (-32.8, -80.0, "sign of its latitude"), (-80.0, 32.8, "swapped")],
 )
-def test_every_form_of_file_gives_the_same_obstacles(tmp_path, text):
-    assert read(tmp_path, text) == [
-        Obstacle("99-000001", "TOWER", 32.5, -80.25, 1234),
-        Obstacle("99-000002", "BLDG", -14.25, 170.75, -12),
-    ]
+def test_a_swapped_or_signless_position_is_refused(lat_deg, lon_deg, cause, others):
+    sound = [Obstacle("", "", 32.8, -80.0, 50), *(Obstacle("", "", 35.0, lon, 50) for lon in (-81, -82, -83))]
+    with pytest.raises(InputError, match=f"obstacle 'Mast'.*{cause}"):
+        assess("kchs-h33z", *sound * others, Obstacle("Mast", "", lat_deg, lon_deg, 1450))
 
 
-def test_heights_may_be_in_metres(tmp_path):
-    assert read(tmp_path, "lat,lon,top_m\n1,2,304.8\n")[0].top_ft == pytest.approx(1000)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (DOF[:-15], "line 5: the record is truncated"),
-        (DOF.replace("32 30", "92 30"), "line 4: the latitude is out of range"),
-        (CSV.replace("32.5", "95"), "line 2: latitude '95' is out of range"),
-        (CSV.replace("1234", "nan"), "line 2: top 'nan' is out of range"),
-        (CSV.replace(",1234", ""), "line 2: top '' is not"),
-        (CSV.replace("1234", "1,234"), "line 2: 7 cells under 6 titles"),
-        (CSV.replace("AMSL", "height"), "call it top_ft"),
-        ("lat,lon,top_ft\n", "lists no obstacles"),
-        ("", "neither an FAA obstacle file nor"),
-    ],
-)
-def test_a_fault_in_the_file_is_named(tmp_path, text, message):
-    with pytest.raises(InputError, match=message):
-        read(tmp_path, text)
+def test_a_wide_file_may_straddle_greenwich():
+    here = mast(1, 1, 0, 0, 1100)
+    across = [here._replace(lon_deg=here.lon_deg * share) for share in (1, 0.5, 0, -0.5, -1)]
+    assert assess_obstacles(load_procedure(1), across).obstacles_near == 1
 
 
 @pytest.mark.skipif(not CIFP.exists(), reason="needs the FAA samples")
-@pytest.mark.parametrize("choice", [("KABQ", "H21-Y", "FOXRR"), ("KCHS", "H33-Z", "JAARD")], ids=str)
-def test_published_approaches_clear_the_faas_obstacles(choice):
-    path = CIFP / "obstacles" / f"{choice[0]}.dof"
+@pytest.mark.parametrize("airport", ["KABQ", "KBTV", "KCHS"])
+def test_published_approaches_clear_the_faas_obstacles(airport):
+    path = CIFP / "obstacles" / f"{airport}.dof"
     obstacles = read_obstacles(path)
     assert len(obstacles) == len(path.read_text().splitlines()) - 4
-    findings = check_procedure(load_procedure(CIFP / f"{choice[0]}.424", *choice), obstacles=obstacles)
-    assert {finding.verdict for finding in findings if finding.check == "obstacle clearance"} == {
-        "pass",
-        "not assessed",
-    }
+    verdicts = set()
+    for choice in list_approaches(CIFP / f"{airport}.424"):
+        procedure = load_procedure(CIFP / f"{airport}.424", *choice)
+        findings = assess_obstacles(procedure, obstacles).findings + assess_minima(procedure, obstacles).findings
+        verdicts |= {finding.verdict for finding in findings}
+    assert "pass" in verdicts and "fail" not in verdicts
+
+
+@pytest.mark.skipif(not FAULTS.exists(), reason="needs the samples")
+@pytest.mark.parametrize("path", sorted([*FAULTS.glob("mast-*"), *FAULTS.glob("excel-*")]), ids=lambda path: path.name)
+def test_no_spelling_of_a_mast_passes(path):
+    try:
+        findings = check_procedure(load_procedure(FAULTS / "straight-in.yaml"), obstacles=read_obstacles(path))
+    except InputError as error:
+        assert re.search("ambiguous|may be|swapped|sign of", str(error))
+    else:
+        assert [each for each in findings if each.verdict == "fail" and re.search("Mast|Kühlturm Süd", each.reason)]
