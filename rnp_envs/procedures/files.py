@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from rnp_envs.errors import InputError
 
-# What editors and Excel write. Offered more, the library takes a short file's degree signs for Japanese.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# For a file without a byte order mark. Guessing by statistics misreads short tables, which are mostly digits.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
+_ZIP_START = b"PK\x03\x04"
 _FAA_WHOLE_FILES = ("faacifp18", "dof.dat", "dof.csv")  # the other files of their zips are extracts and lists
 _DOCUMENT = re.compile(r"read_?me|^__MACOSX/|(^|/)\.|/$|\.(pdf|docx?|xlsx?|html?|md)$", re.IGNORECASE)
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -39,11 +40,10 @@ def read_text(path: Path, max_bytes: int) -> str:
         max_bytes: The limit on its size, both packed and unpacked.
     """
     check_size(path, max_bytes)
-    content = _unzip(path, max_bytes) if zipfile.is_zipfile(path) else path.read_bytes()
-    text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if text is None:
-        raise InputError("not a text file in UTF-8, UTF-16 or Windows-1252; if it is a zip, it is cut short")
-    return str(text)
+    content = path.read_bytes()
+    if content.startswith(_ZIP_START):
+        content = _unzip(path, max_bytes)
+    return UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup or ""
 
 
 def check_size(path: Path, max_bytes: int) -> None:
@@ -60,7 +60,7 @@ def _unzip(path: Path, max_bytes: int) -> bytes:
             with archive.open(member) as file:
                 return file.read(member.file_size)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"the zip cannot be unpacked ({error})") from None
+        raise InputError(f"the zip is cut short or cannot be unpacked ({error})") from None
 
 
 def _data_file(names: list[str]) -> str:

@@ -7,6 +7,7 @@ from rnp_envs.errors import InputError
 from rnp_envs.procedures.files import blame
 from rnp_envs.procedures.obstacle import DISMANTLED, Obstacle, coded_allowances_ft
 from rnp_envs.procedures.quantities import HeightUnit, parse_height_ft, parse_latitude_deg, parse_longitude_deg
+from rnp_envs.text import printable
 
 _TOPS_FT = (-1500, 35_000)
 _MAX_ALLOWANCE_FT = 10_000
@@ -111,8 +112,8 @@ class Columns:
         )
         self._check_unread_cells(cells)
         return Obstacle(
-            self._cell(cells, "name") or default_name,
-            self._cell(cells, "kind"),
+            printable(self._cell(cells, "name")).strip() or default_name,
+            printable(self._cell(cells, "kind")).strip(),
             parse_latitude_deg(latitude),
             parse_longitude_deg(longitude),
             self._top_ft(cells, has_decimal_comma="," in latitude + longitude),
@@ -140,7 +141,7 @@ class Columns:
             raise InputError(f"{len(cells)} cells under {width} titles; quote any that hold {self._separator!r}")
         if self._separator == ",":
             for index in range(self._tops[-1] + 1) if len(cells) > width else self._tops:
-                if _SPLIT_THOUSANDS.fullmatch(text := ",".join(cells[index : index + 2])):
+                if cells[index].isdigit() and _SPLIT_THOUSANDS.fullmatch(text := ",".join(cells[index : index + 2])):
                     raise InputError(
                         f"{text!r} in column {self._header[index]!r} may be one number split by its comma; "
                         f"write {text.replace(',', '')}, or {cells[index]}.0 if it is two"

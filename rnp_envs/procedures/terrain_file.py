@@ -4,10 +4,11 @@ import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from uuid import UUID, uuid4
 
 import numpy as np
 from pyproj import CRS, Transformer
@@ -40,7 +41,7 @@ _UNITS_M = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Tile:
     """A file's grid as it is kept: `pooling` by `pooling` of its cells make one, as high as their highest."""
 
@@ -51,8 +52,9 @@ class Tile:
     unit_m: float
     bounds_deg: tuple[float, float, float, float]  # west, south, east, north; east may pass 180
     is_geographic: bool
-    from_wgs84: Transformer
-    from_grid: np.ndarray  # the affine map from columns and rows to the file's coordinates
+    from_wgs84: Transformer = field(compare=False)
+    from_grid: np.ndarray = field(compare=False)  # the affine map from columns and rows to the file's coordinates
+    opening: UUID = field(default_factory=uuid4)  # so that a worker's copies share one grid in memory
 
     @property
     def file_cells(self) -> int:

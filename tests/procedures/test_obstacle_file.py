@@ -70,6 +70,7 @@ def test_a_table_may_state_its_own_accuracy(tmp_path):
     [
         "lat,lon,top_m\n32.77,-80.04,441.96",
         "lat,lon,AMSL,unit\n32.77,-80.04,441.96,m",
+        'lat,lon,top_ft\n32.77,-80.04,"1,450"',
         "lat,lon,top\n32.77,-80.04,441.96 m",
         "lat,lon,Height (m AMSL)\n32.77,-80.04,441.96",
         "lat,lon,top_ft,top_m\n32.77,-80.04,,441.96",

@@ -80,9 +80,15 @@ def test_what_is_no_height_is_refused(text):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["Kühlturm Süd,32.77\r\n", "Torre España\n", "32°46\u201912\u201dN,4°E", ""])
+@pytest.mark.parametrize("text", ["Kühlturm Süd,32.77\r\n", "Torre España\n", "32°46\u201912\u201dN,4°E", "\n"])
 def test_text_in_any_usual_encoding(tmp_path, encoding, text):
     (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file", 1000) == text
+
+
+def test_one_unusual_sign_among_digits_is_still_utf8(tmp_path):
+    text = "LATDEC,LONDEC\n09-021145,41.005065,\u221273.648312,TOWER\n09-000279,41.417500,\u221272.198134,TOWER\n"
+    (tmp_path / "file").write_bytes(text.encode())
     assert read_text(tmp_path / "file", 1000) == text
 
 
@@ -122,6 +128,7 @@ def test_a_zip_that_cannot_be_used_is_refused(tmp_path, members, message):
 def test_a_damaged_zip_is_refused(tmp_path):
     path = zipped(tmp_path, {"DOF.DAT": "data" * 100})
     content = path.read_bytes()
-    path.write_bytes(content[:40] + b"\xff\xff" + content[42:])
-    with pytest.raises(InputError, match="cannot be unpacked"):
-        read_text(path, 1000)
+    for damaged in (content[:40] + b"\xff\xff" + content[42:], content[:-30]):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match="cannot be unpacked"):
+            read_text(path, 1000)
