@@ -16,7 +16,8 @@ from rnp_envs.procedures.geometry import Point, Shape, distances_to_go_m
 from rnp_envs.procedures.procedure import DEFAULT_RNP_NM, Procedure
 from rnp_envs.procedures.strips import Strip, Taper, polygon, strips_along
 
-_BUFFER_NM, _FINAL_BUFFER_NM = 1.0, 0.5
+_BUFFER_NM = 1.0
+_FINAL_BUFFER_NM = 0.5
 _TAPER = math.tan(math.radians(30))
 
 

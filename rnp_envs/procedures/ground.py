@@ -79,7 +79,8 @@ def least_clearance(
         obstacles: Those within `TRACK_HALF_WIDTH_M` of the track count, with their allowances.
         terrain: The cells under the track count.
     """
-    lats_deg, lons_deg = np.ravel(lat_deg), np.ravel(lon_deg)
+    lats_deg = np.ravel(lat_deg)
+    lons_deg = np.ravel(lon_deg)
     if not len(lats_deg) or not (obstacles or terrain):
         return None
     chart = Map(float(lats_deg[0]), float(lons_deg[0]))

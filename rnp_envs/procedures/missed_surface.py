@@ -99,7 +99,8 @@ class MissedArea:
         decision_ft = max(site.stated_decision_ft, self._decision_ft)
         points = self._survey.points
         run_ft = self._runs_ft(points, self._climb_start(decision_ft))
-        points, run_ft = points[run_ft > 0], run_ft[run_ft > 0]
+        points = points[run_ft > 0]
+        run_ft = run_ft[run_ft > 0]
         steepest = site.limits.steepest_missed_climb_ft_per_nm
         climbing_ft = decision_ft + steepest * run_ft / FT_PER_NM - site.procedure.limits.vertical_path_ft
         excess_ft = points["top_ft"] - np.minimum(climbing_ft, self._level_ft)

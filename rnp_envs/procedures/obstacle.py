@@ -55,7 +55,8 @@ def places_deg(obstacles: Sequence[Obstacle]) -> tuple[np.ndarray, np.ndarray]:
 
 def rough_distances_m(lat_deg: float, lon_deg: float, lats_deg: np.ndarray, lons_deg: np.ndarray) -> np.ndarray:
     """From one place to many, on a sphere, which is quick enough to sift a whole country's obstacles."""
-    lat_rad, lats_rad = np.radians(lat_deg), np.radians(lats_deg)
+    lat_rad = np.radians(lat_deg)
+    lats_rad = np.radians(lats_deg)
     across = np.cos(lat_rad) * np.cos(lats_rad) * np.cos(np.radians(lons_deg - lon_deg))
     return EARTH_RADIUS_M * np.arccos(np.clip(np.sin(lat_rad) * np.sin(lats_rad) + across, -1, 1))
 

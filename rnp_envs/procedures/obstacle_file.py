@@ -22,7 +22,8 @@ _DOF_HEADER = re.compile(r"CURRENCY DATE|LATITUDE +LONGITUDE|^OAS#|^[-\s\x1a]*$"
 _DOF_RECORD = re.compile(
     r"(.{9}).{26}(\d\d) (\d\d) (\d\d\.\d\d)(.) (\d{3}) (\d\d) (\d\d\.\d\d)(.) (.{18}).{9}([-\d]\d{4})(?:\s|$)"
 )
-_DOF_ACCURACY, _DOF_ACTION = slice(97, 100), slice(118, 119)
+_DOF_ACCURACY = slice(97, 100)
+_DOF_ACTION = slice(118, 119)
 
 
 def read_obstacles(path: str | os.PathLike[str]) -> list[Obstacle]:

@@ -17,7 +17,8 @@ _UNITS: dict[str, HeightUnit] = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), "m"),
 }
 _UNIT = f"(?:in)?(?P<unit>{'|'.join(_UNITS)})?"
-_LAT, _LON = "lat(itude)?", "(lon|long|lng|longitude)"
+_LAT = "lat(itude)?"
+_LON = "(lon|long|lng|longitude)"
 _DEGREES = "(d|dd|dms|dec|decimal)?(deg|degrees)?(wgs84)?"
 
 # The titles of each role, in lower case and without punctuation

@@ -202,7 +202,8 @@ class Site:
         By Greenwich or the equator a wide file has such obstacles honestly, among many more that are just far away.
         """
         far = np.flatnonzero(~is_near)
-        lats_deg, lons_deg = lats_deg[far], lons_deg[far]
+        lats_deg = lats_deg[far]
+        lons_deg = lons_deg[far]
         distances_m = self._distances_m(lats_deg, lons_deg)
         for mistake, mended_deg in (
             ("the sign of its longitude is wrong", (lats_deg, -lons_deg)),

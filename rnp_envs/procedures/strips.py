@@ -71,7 +71,8 @@ class Strip:
         """The corners of convex pieces that make up the ground within `share` of the half-width."""
         curvature = abs(self.shape.curvature_per_m)
         step_m = min(_STEP_M, _STEP_RAD / curvature) if curvature else math.inf
-        first_m, last_m = -self.lead_m, self.shape.length_m
+        first_m = -self.lead_m
+        last_m = self.shape.length_m
         bends_m = np.clip(np.array(self.taper.bends_m()) - self.start_m, first_m, last_m)
         alongs_m = np.union1d(np.linspace(first_m, last_m, 2 + int((last_m - first_m) / step_m)), bends_m)
         ribs = [self._rib(along_m, share) for along_m in alongs_m]
@@ -81,7 +82,8 @@ class Strip:
     def _corners(self) -> list[tuple[float, float, float]]:
         """For each end that is a corner, where it is along the shape, and the courses before and after it."""
         length_m = self.shape.length_m
-        start_rad, end_rad = self.shape.start_course_rad, self.shape.course_rad(length_m)
+        start_rad = self.shape.start_course_rad
+        end_rad = self.shape.course_rad(length_m)
         corners = (0.0, start_rad - self.turn_before_rad, start_rad), (length_m, end_rad, end_rad + self.turn_after_rad)
         return [(end_m, first_rad, last_rad) for end_m, first_rad, last_rad in corners if first_rad != last_rad]
 
@@ -127,7 +129,8 @@ def _locate(shape: Shape, points_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     if isinstance(shape, Line):
         arms_m = points_m - shape.start
         return arms_m @ _direction(shape.start_course_rad), arms_m @ _direction(shape.start_course_rad + math.pi / 2)
-    radius_m, half_m = 1 / shape.curvature_per_m, shape.length_m / 2
+    radius_m = 1 / shape.curvature_per_m
+    half_m = shape.length_m / 2
     east_m, north_m = (points_m - shape.centre).T
     from_middle_rad = np.arctan2(north_m * radius_m, -east_m * radius_m) - shape.course_rad(half_m)
     from_middle_rad = (from_middle_rad + math.pi) % math.tau - math.pi

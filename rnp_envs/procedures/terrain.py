@@ -51,7 +51,8 @@ class Terrain:
             lat_deg: Latitudes, in an array of any shape.
             lon_deg: Longitudes, in the same shape.
         """
-        lats_deg, lons_deg = np.ravel(lat_deg).astype(float), np.ravel(lon_deg).astype(float)
+        lats_deg = np.ravel(lat_deg).astype(float)
+        lons_deg = np.ravel(lon_deg).astype(float)
         found_ft = np.full(lats_deg.shape, np.nan)
         for tile in self._tiles_near(lats_deg, lons_deg):
             columns, rows = tile.columns_and_rows(lats_deg, lons_deg)
@@ -70,7 +71,8 @@ class Terrain:
             size: The number of samples along each side.
         """
         west_m, south_m, east_m, north_m = bounds_m
-        easts_m, norths_m = np.linspace(west_m, east_m, size), np.linspace(south_m, north_m, size)
+        easts_m = np.linspace(west_m, east_m, size)
+        norths_m = np.linspace(south_m, north_m, size)
         return Grid(easts_m, norths_m, self.elevations_ft(*chart.lat_lon_deg(*np.meshgrid(easts_m, norths_m))))
 
     def cells(self, chart: Map, area: shapely.Geometry) -> Cells:
@@ -83,7 +85,9 @@ class Terrain:
         area = area.segmentize(_PROBE_STEP_M)
         probes_deg = chart.lat_lon_deg(*_probes_m(area).T)
         is_complete = bool(np.isfinite(self.elevations_ft(*probes_deg)).all())
-        points_m, tops_ft, reaches_m = [np.empty((0, 2))], [np.empty(0)], [np.empty(0)]
+        points_m = [np.empty((0, 2))]
+        tops_ft = [np.empty(0)]
+        reaches_m = [np.empty(0)]
         for tile in self._tiles_near(*probes_deg):
             columns, rows = touched_cells(_on_grid(tile, chart, area), tile.shape)
             if not len(rows):
@@ -149,7 +153,8 @@ def _on_grid(tile: Tile, chart: Map, area: shapely.Geometry) -> shapely.Geometry
 def _centres_m(tile: Tile, chart: Map, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Where cells lie on the map. Projecting each of a million would take seconds."""
     step = max(1, int(_EXACT_EVERY_M / tile.cell_m))
-    left, top = columns.min(), rows.min()
+    left = columns.min()
+    top = rows.min()
     knot_rows, knot_columns = np.mgrid[top : rows.max() + step + 1 : step, left : columns.max() + step + 1 : step] + 0.5
     knots_m = chart.points(*tile.lat_lon_deg(knot_columns.ravel(), knot_rows.ravel()))
     between = np.array([rows - top, columns - left]) / step
