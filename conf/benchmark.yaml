@@ -7,4 +7,4 @@ only: null        # by default: control, approach, envs, learners, evaluation, f
                   # on request, since they take longer: scores, soak
 rounds: 5         # a timing is the median of this many
 size: 1.0         # scales the work of a round; the targets are meant for 1
-seeds: [0, 1, 2]  # of scores
+seeds: [0, 1, 2, 3, 4]   # of scores

@@ -6,6 +6,7 @@ learning_rate: {start: 1.0e-3, end: 5.0e-5, hold: 0.5}
 buffer_size: 300000
 learning_starts: 2000
 batch_size: 128
+train_freq: 1
 gradient_steps: 6
 gamma: 0.98
 tau: 0.02

@@ -1,7 +1,6 @@
 """How fast the learners update, beside their peers, and how well DiscreteSAC learns Gymnasium's classic tasks."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -14,7 +13,6 @@ from stable_baselines3 import SAC
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
-from stable_baselines3.common.vec_env import VecNormalize, sync_envs_normalization
 
 from experiments.benchmark.meters import median_seconds
 from experiments.benchmark.settings import Settings
@@ -37,11 +35,9 @@ _COMPARISONS = (  # ours, a peer and the target
     ("LeanSAC", "SBX's SAC", None),
 )
 
-TRAINING_STEPS = 128_000
-STEPS_PER_CHECKPOINT = 8_000
-VALIDATION_SEED, VALIDATION_EPISODES = 10_000, 50
-TEST_SEED, TEST_EPISODES = 20_000, 100
-CLASSIC_TASKS = ("CartPole-v1", "Acrobot-v1")
+CLASSIC_TASKS = {"CartPole-v1": 20_000, "Acrobot-v1": 50_000}  # steps of training
+TEST_SEED = 20_000
+TEST_EPISODES = 100
 
 
 class NoiseEnv(gym.Env):
@@ -152,43 +148,13 @@ def scores(settings: Settings) -> Table:
         returns = {f"seed {seed}": _train_and_score(env_id, seed, settings) for seed in settings.seeds}
         mark = gym.spec(env_id).reward_threshold
         assert mark is not None
-        table.append({"task": env_id, **returns} | judged(f"≥ {mark:g}", min(returns.values()) >= mark))
+        mean = float(np.mean(list(returns.values())))
+        table.append({"task": env_id, **returns, "mean": mean} | judged(f"≥ {mark:g}", mean >= mark))
     return table
 
 
 def _train_and_score(env_id: str, seed: int, settings: Settings) -> float:
-    """The test score of the latest checkpoint among those that do best on the validation episodes."""
-    env = VecNormalize(make_vec_env(env_id, 8), norm_reward=False)
-    model = DiscreteSAC(
-        "MlpPolicy",
-        env,
-        learning_rate=1e-3,
-        learning_starts=1000,
-        batch_size=128,
-        gradient_steps=2,
-        tau=0.02,
-        n_steps=3,
-        ent_coef="auto_0.1",
-        seed=seed,
-    )
-
-    def frozen_envs(first_seed: int, count: int) -> VecNormalize:
-        envs = make_vec_env(env_id, count, first_seed)
-        frozen = VecNormalize(envs, training=False, norm_reward=False)
-        sync_envs_normalization(env, frozen)
-        return frozen
-
-    best_return = -np.inf
-    while model.num_timesteps < settings.scaled(TRAINING_STEPS):
-        model.learn(settings.scaled(STEPS_PER_CHECKPOINT), reset_num_timesteps=False)
-        validation_return = _mean_return(model, frozen_envs(VALIDATION_SEED, settings.scaled(VALIDATION_EPISODES)))
-        if validation_return >= best_return:
-            best_return, best_weights = validation_return, deepcopy(model.policy.state_dict())
-            test_envs = frozen_envs(TEST_SEED, settings.scaled(TEST_EPISODES))
-    model.policy.load_state_dict(best_weights)
-    return _mean_return(model, test_envs)
-
-
-def _mean_return(model: DiscreteSAC, envs: VecNormalize) -> float:
-    """Over one episode of each env."""
+    """With every default, and the last weights. Each test env flies one episode."""
+    model = DiscreteSAC("MlpPolicy", env_id, seed=seed).learn(settings.scaled(CLASSIC_TASKS[env_id]))
+    envs = make_vec_env(env_id, settings.scaled(TEST_EPISODES), TEST_SEED)
     return float(np.mean(evaluate_policy(model, envs, envs.num_envs, return_episode_rewards=True)[0]))

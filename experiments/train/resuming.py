@@ -55,7 +55,8 @@ def _read(folder: Path) -> dict[str, Any]:
     try:
         stored = yaml.safe_load((folder / cli.SETTINGS).read_text(encoding="utf-8"))
         algo = stored["algo"]
-        if "class" not in algo:  # the first release stored only the name
+        if "class" not in algo:  # the first release stored only the name, and left train_freq at 1
+            algo.setdefault("train_freq", 1)
             bundled = {path.stem: path for path in (cli.CONF / "algo").iterdir()}
             algo["class"] = yaml.safe_load(bundled[algo["name"]].read_text(encoding="utf-8"))["class"]
     except (OSError, ValueError, TypeError, KeyError, yaml.YAMLError):

@@ -21,15 +21,18 @@ from rnp_policies.discrete_sac.policies import CnnPolicy, DiscreteSACPolicy, Mlp
 from rnp_policies.updates import Batch, descend, draw_batches, record_means, track
 
 AUTO_ENTROPY_SHARE = 0.3  # of ln|A|, the entropy of a uniform choice
+DEFAULT_N_STEPS = 16
 CRITIC_REDUCTIONS: dict[str, Callable[..., th.Tensor]] = {"mean": th.mean, "min": th.amin}
 
 
 class DiscreteSAC(OffPolicyAlgorithm):
     """SAC for a ``Discrete`` action space. Expectations over actions are exact sums, not samples.
 
-    Arguments that are not listed mean what they do in ``stable_baselines3.SAC``.
+    Arguments that are not listed mean what they do in ``stable_baselines3.SAC``. The defaults learn small tasks in
+    few steps; for images or long runs, lower ``learning_rate``, ``tau`` and ``n_steps``.
 
-    :param n_steps: The length of the returns, which include the entropy bonus of the steps in between.
+    :param n_steps: The length of the returns, which include the entropy bonus of the steps in between. By default
+        16, or 1 with a ``replay_buffer_class`` or ``optimize_memory_usage``.
     :param ent_coef: The temperature: a number, a function of the progress remaining (1 to 0), ``"auto"`` to tune
         it towards ``target_entropy``, or ``"auto_0.1"`` to tune it starting from 0.1.
     :param target_update_interval: Gradient steps between two updates of the target critics.
@@ -51,19 +54,19 @@ class DiscreteSAC(OffPolicyAlgorithm):
         self,
         policy: str | type[DiscreteSACPolicy],
         env: GymEnv | str,
-        learning_rate: float | Schedule = 3e-4,
+        learning_rate: float | Schedule = 3e-3,
         buffer_size: int = 1_000_000,
-        learning_starts: int = 100,
-        batch_size: int = 256,
-        tau: float = 0.005,
+        learning_starts: int = 500,
+        batch_size: int = 128,
+        tau: float = 0.1,
         gamma: float = 0.99,
-        train_freq: int | tuple[int, str] = 1,
+        train_freq: int | tuple[int, str] = 4,
         gradient_steps: int = 1,
         replay_buffer_class: type[ReplayBuffer] | None = None,
         replay_buffer_kwargs: dict[str, Any] | None = None,
         optimize_memory_usage: bool = False,
-        n_steps: int = 1,
-        ent_coef: str | float | Schedule = "auto",
+        n_steps: int | None = None,
+        ent_coef: str | float | Schedule = "auto_0.1",
         target_update_interval: int = 1,
         target_entropy: str | float = "auto",
         critic_reduction: Literal["mean", "min"] = "mean",
@@ -76,6 +79,8 @@ class DiscreteSAC(OffPolicyAlgorithm):
         device: th.device | str = "auto",
         _init_setup_model: bool = True,
     ) -> None:
+        if n_steps is None:
+            n_steps = 1 if replay_buffer_class or optimize_memory_usage else DEFAULT_N_STEPS
         super().__init__(
             policy,
             env,
@@ -119,7 +124,9 @@ class DiscreteSAC(OffPolicyAlgorithm):
                 self.replay_buffer_kwargs = self.replay_buffer_kwargs | {"n_steps": self.n_steps, "gamma": self.gamma}
                 warnings.filterwarnings("ignore", "`n_steps=")  # SB3 assumes that any buffer but its own ignores it
             super()._setup_model()
-        self.actor, self.critic, self.critic_target = self.policy.actor, self.policy.critic, self.policy.critic_target
+        self.actor = self.policy.actor
+        self.critic = self.policy.critic
+        self.critic_target = self.policy.critic_target
         self._critic_weights = list(self.critic_target.parameters()), list(self.critic.parameters())
         self._critic_statistics = list(
             zip(self.critic_target.features_extractor.buffers(), self.critic.features_extractor.buffers(), strict=True)

@@ -16,6 +16,7 @@ from torch import nn
 
 from rnp_policies.discrete_sac import DiscreteSAC, MlpPolicy
 
+EVERY_STEP = {"train_freq": 1, "n_steps": 1, "ent_coef": "auto"}
 GAMMA, TEMPERATURE = 0.8, 0.5
 END = 4
 NEXT_STATE = np.array([[1, 2, 0], [2, 0, 3], [3, END, 1], [0, 1, END]])
@@ -61,7 +62,9 @@ def solve_table(**settings):
         tau=0.2,
         policy_kwargs={"net_arch": []},
         seed=0,
-        **settings,
+        learning_starts=100,
+        batch_size=256,
+        **EVERY_STEP | settings,
     ).learn(10_000)
     with th.no_grad():
         states = th.arange(4)
@@ -70,7 +73,7 @@ def solve_table(**settings):
 
 def small(env, policy="MlpPolicy", **settings):
     defaults = {"buffer_size": 500, "learning_starts": 20, "batch_size": 16, "policy_kwargs": {"net_arch": [8]}}
-    return DiscreteSAC(policy, env, seed=0, **defaults | settings)
+    return DiscreteSAC(policy, env, seed=0, **EVERY_STEP | defaults | settings)
 
 
 @pytest.mark.parametrize(("n_steps", "critic_reduction"), [(1, "mean"), (1, "min"), (3, "mean")])
@@ -135,6 +138,13 @@ def test_resumes_exactly_where_it_stopped(n_steps, tmp_path):
     assert (resumed.num_timesteps, resumed.replay_buffer.pos, resumed._n_updates) == (70, 35, 20 + 10 + 5)
     if n_steps > 1:
         assert resumed.replay_buffer.dones[29].all()  # no return runs on into the new episodes
+
+
+@pytest.mark.filterwarnings("error")
+def test_returns_are_long_by_default_unless_the_buffer_cannot_give_them():
+    assert DiscreteSAC("MlpPolicy", "CartPole-v1", buffer_size=10).replay_buffer.n_steps == 16
+    her = DiscreteSAC("MultiInputPolicy", BitFlippingEnv(3), buffer_size=10, replay_buffer_class=HerReplayBuffer)
+    assert her.n_steps == 1
 
 
 def test_same_seed_gives_the_same_weights():
