@@ -5,20 +5,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rnp_envs.errors import InputError
-from rnp_envs.pilot.loading import BUNDLED_PILOT
+from rnp_envs.pilot.loading import BUNDLED_PILOTS
+from rnp_envs.pilot.pid import PidPilot
 from rnp_envs.policy import FrozenPolicy, Policy, read_arrays
+from rnp_policies.classical.fms import Fms
 from rnp_policies.classical.idle_descent import IdleDescent
-from rnp_policies.classical.pid_pilot import PidPilot
 from rnp_policies.classical.planner import ClassicalPlanner
 
 _PRETRAINED = Path(__file__).parent / "pretrained"
 
 BUNDLED = {
-    "pilot": BUNDLED_PILOT,
+    **BUNDLED_PILOTS,
     **{name: _PRETRAINED / f"{name}.npz" for name in ("planner", "planner-route1", "planner-route2", "autoland")},
 }
 CLASSICAL: dict[str, Callable[[], Policy]] = {
     "pid": PidPilot,
+    "fms": Fms,
     "idle-descent": IdleDescent,
     "continuous-descent": lambda: ClassicalPlanner(continuous=True),
     "level": lambda: ClassicalPlanner(continuous=False),

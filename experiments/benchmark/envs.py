@@ -14,9 +14,11 @@ import numpy as np
 from experiments.benchmark.meters import Work, median_seconds, timed
 from experiments.benchmark.settings import Settings
 from experiments.benchmark.tables import Row, Table, judged
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, Start, load_model, put_in_flight
-from rnp_envs.flight.wind import Wind
-from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.flight.aircraft import STOCK_PHYSICS_HZ
+from rnp_envs.flight.fleet import PAPER
+from rnp_envs.flight.state import Start
+from rnp_envs.flight.stock_model import StockModel
+from rnp_envs.pilot.cockpit import PILOT_HZ
 from rnp_envs.pilot.manoeuvres import Manoeuvre
 
 ENV_IDS = [env_id for env_id in gym.registry if env_id.startswith("RNP/")]
@@ -52,7 +54,7 @@ class Stepping:
 
 def control(settings: Settings) -> Table:
     cases = {  # how to make it, and the target
-        f"MultiTask, {DEFAULT_PHYSICS_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0"), 2.2),
+        f"MultiTask, {STOCK_PHYSICS_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0"), 2.2),
         f"MultiTask, {_JSBGYM_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0", physics_hz=_JSBGYM_HZ), 1.3),
     }
     makers = {name: make for name, (make, _) in cases.items()}
@@ -79,14 +81,14 @@ def control(settings: Settings) -> Table:
 def approach(settings: Settings) -> Table:
     """Bare JSBSim is the same trimmed model at the same rate, only stepped: never reset, read or written to."""
     flown_s = settings.scaled(600)
-    models = [load_model(DEFAULT_PHYSICS_HZ) for _ in range(settings.rounds)]
+    models = [StockModel(PAPER, STOCK_PHYSICS_HZ) for _ in range(settings.rounds)]
     for model in models:
-        put_in_flight(model, Start(), Wind())
+        model.put_in_flight(Start(), (0.0, 0.0, 0.0))
     unflown = iter(models)
 
     def bare() -> None:
-        run = next(unflown).run
-        for _ in range(flown_s * DEFAULT_PHYSICS_HZ):
+        run = next(unflown).fdm.run
+        for _ in range(flown_s * STOCK_PHYSICS_HZ):
             run()
 
     works = {

@@ -10,7 +10,7 @@ import jinja2
 
 from experiments.reproduce.bench import Bench, Figures
 from experiments.reproduce.plots import CHANNELS
-from rnp_envs.assessment.outcomes import ALL_RULES
+from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.errors import InputError
 from rnp_envs.files import replacing
 from rnp_envs.report.page import number

@@ -10,10 +10,11 @@ from rnp_envs.assessment.controller import CONTROL, Controller
 from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.assessment.pilot_tests import examine_pilot
 from rnp_envs.assessment.step_tests import STEPS, step_test, summarise
-from rnp_envs.envs.control import TOLERANCES, ControlEnv
+from rnp_envs.envs.control import ControlEnv
 from rnp_envs.flight.record import Flight
-from rnp_envs.pilot.envelope import PILOT_HZ
-from rnp_policies.classical.pid_pilot import PAPER_GAINS, PidPilot
+from rnp_envs.pilot.cockpit import PILOT_HZ
+from rnp_envs.pilot.pid import PAPER_GAINS, PidPilot
+from rnp_envs.pilot.stock_cockpit import TOLERANCES
 from rnp_policies.evaluation.controllers import load_controller
 
 _PAPER_START = {"heading_deg": 100.0, "altitude_ft": 5000.0, "airspeed_fps": 450.0}  # Table 3

@@ -14,10 +14,10 @@ from rnp_envs import charts
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.step_tests import STEP_AT_S, STEPS
 from rnp_envs.charts import FLOWN, INK, PRIMARY_AREA, plan_nm, to_go_nm
-from rnp_envs.envs.control import TOLERANCES
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.guidance import path as paths
+from rnp_envs.pilot.stock_cockpit import TOLERANCES
 
 CHANNELS = {"heading_deg": ("Heading", "deg"), "altitude_ft": ("Altitude", "ft"), "airspeed_fps": ("Airspeed", "ft/s")}
 

@@ -11,7 +11,8 @@ from rnp_envs.assessment.controller import Controller
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights
 from rnp_envs.assessment.study import study_procedure
-from rnp_policies.classical.fuel_bound import fuel_bound
+from rnp_envs.guidance.optimum import least_fuel
+from rnp_envs.guidance.plan import FlightPlan
 from rnp_policies.evaluation.controllers import BASELINES
 
 ROUTES = ("1", "2")
@@ -54,7 +55,7 @@ def measure(bench: Bench) -> Figures:
     plots.save(plots.route_flights(flights), bench.results / "winds.png")
     return {
         "rows": [{"route": route, "wind": wind, **row} for (route, wind), row in zip(keys, rows, strict=True)],
-        "bounds_lb": {route: fuel_bound(procedure).fuel_lb for route, procedure in procedures.items()},
+        "bounds_lb": {route: least_fuel(FlightPlan(procedure)).fuel_lb for route, procedure in procedures.items()},
     }
 
 

@@ -14,12 +14,13 @@ import numpy as np
 from scipy.optimize import NonlinearConstraint, minimize
 
 from rnp_envs.assessment.step_tests import SETTLE_BY_S, STEP_AT_S, STEPS, step_test
-from rnp_envs.envs.control import TOLERANCES, ControlEnv
-from rnp_envs.flight.aircraft import Controls
+from rnp_envs.envs.control import ControlEnv
 from rnp_envs.flight.record import Series
+from rnp_envs.flight.state import Controls
 from rnp_envs.flight.units import true_airspeed_fps
-from rnp_envs.pilot.envelope import PILOT_HZ
-from rnp_policies.classical.pid_pilot import Pid, PidGains, PidPilot
+from rnp_envs.pilot.cockpit import PILOT_HZ
+from rnp_envs.pilot.pid import Pid, PidGains, PidPilot
+from rnp_envs.pilot.stock_cockpit import TOLERANCES
 
 FIRST_GUESS = PidGains(
     heading=Pid(8.8, 0.003, 0.78),

@@ -7,12 +7,16 @@ import numpy as np
 
 from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.errors import require_number
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.flight.wind import MAX_WIND_KT, Wind, as_weather, draw_wind
-from rnp_envs.pilot.envelope import MAX_WEIGHT_LB, MIN_WEIGHT_LB
 from rnp_envs.procedures.procedure import Procedure
 
 _STEADY_WIND_KT = 15.0  # 9 kt at 10 m, just within the 10 kt of tailwind that a landing allows
-_WEIGHTS_LB = (MAX_WEIGHT_LB, (MIN_WEIGHT_LB + MAX_WEIGHT_LB) / 2, MIN_WEIGHT_LB)
+_WEIGHTS_LB = (
+    PAPER.max_landing_weight_lb,
+    (PAPER.min_weight_lb + PAPER.max_landing_weight_lb) / 2,
+    PAPER.min_weight_lb,
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Conditions:
         if self.steady_wind_kt is not None:
             require_number("steady_wind_kt", self.steady_wind_kt, 0, MAX_WIND_KT)
         if self.weight_lb is not None:
-            require_number("weight_lb", self.weight_lb, MIN_WEIGHT_LB, MAX_WEIGHT_LB)
+            require_number("weight_lb", self.weight_lb, PAPER.min_weight_lb, PAPER.max_landing_weight_lb)
 
     def reset_options(self, procedure: Procedure | None) -> dict[int, dict[str, Any]]:
         """For each seed. A procedure of None stands for random ones."""

@@ -9,23 +9,13 @@ import numpy as np
 from rnp_envs.assessment.controller import Controller
 from rnp_envs.assessment.flights import fly
 from rnp_envs.assessment.touchdown import Landing, fly_to_touchdown
-from rnp_envs.envs.approach_base import ApproachBase
+from rnp_envs.envs.landing_rules import TOUCHDOWN_RULES
+from rnp_envs.envs.procedure_env import ProcedureEnv
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.flight.wind import Wind
 from rnp_envs.guidance.path import Path
-from rnp_envs.guidance.rules import RULES, Rule
 from rnp_envs.procedures.procedure import Procedure
-
-TOUCHDOWN_RULES = {
-    "touchdown_short_m": Rule("Touchdown not short", "m", 60.0),
-    "touchdown_long_m": Rule("Touchdown not long", "m", 60.0),
-    "touchdown_offset_m": Rule("Touchdown near the centreline", "m", 3.0),
-    "touchdown_sink_mps": Rule("Sink rate at touchdown", "m/s", 0.5),
-    "touchdown_bank_deg": Rule("Bank at touchdown", "deg", 2.0),
-    "touchdown_airframe_m": Rule("Main wheels first", "m", 0.1),
-}
-ALL_RULES = RULES | TOUCHDOWN_RULES
 
 KEPT_TRACKS = 500  # later flights keep only their figures, so that memory stays flat
 TRACK_COLUMNS = (
@@ -108,8 +98,8 @@ def fly_trial(trial: Trial) -> Outcome:
         landing = None
     else:
         flight, episode_return, landing = fly_to_touchdown(policy, autoland, env, trial.seed, trial.options)
-    navigator = cast(ApproachBase, env.unwrapped).navigator
-    procedure, judged = navigator.procedure, np.isfinite(flight.margins["rnp"])
+    simulation = cast(ProcedureEnv, env.unwrapped).simulation
+    procedure, judged = simulation.procedure, np.isfinite(flight.margins["rnp"])
     return Outcome(
         trial.seed,
         procedure,
@@ -125,7 +115,7 @@ def fly_trial(trial: Trial) -> Outcome:
         end_airspeed_fps=float(flight["airspeed_fps"][-1]),
         # Within half the RNP, the margin to the RNP is the larger part of it.
         within_half_rnp=float(np.mean((flight.margins["rnp"] >= np.abs(flight["cross_track_m"]))[judged])),
-        worst={rule: _worst(flight, rule, procedure, navigator.path, trial.seed) for rule in flight.margins},
+        worst={rule: _worst(flight, rule, procedure, simulation.path, trial.seed) for rule in flight.margins},
         landing=landing,
         track=replace(flight, columns={name: flight[name].copy() for name in TRACK_COLUMNS})
         if trial.keep_track

@@ -12,12 +12,13 @@ from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.assessment.statistics import wilson_interval
 from rnp_envs.assessment.step_tests import STEPS, StepTest, step_test, summarise
 from rnp_envs.envs.control import ControlEnv
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, IDLE_FLOW_LB_S
+from rnp_envs.features import act
+from rnp_envs.flight.aircraft import STOCK_PHYSICS_HZ
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.flight.record import Series, to_columns
-from rnp_envs.pilot.cockpit import INSTRUMENTS
-from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.pilot.cockpit import PILOT_HZ
 from rnp_envs.pilot.loading import Pilot, load_pilot
-from rnp_envs.pilot.manoeuvres import Autopilot, Manoeuvre
+from rnp_envs.pilot.manoeuvres import Manoeuvre, ManoeuvrePanel
 from rnp_envs.policy import Policy
 
 _MANOEUVRE_S = 60
@@ -72,14 +73,13 @@ def examine_pilot(
     policy: Policy,
     episodes: int,
     whole_envelope: bool = False,
-    physics_hz: int = DEFAULT_PHYSICS_HZ,
+    physics_hz: int = STOCK_PHYSICS_HZ,
     first_seed: int = TEST_SEED,
     jobs: int | None = None,
 ) -> PilotResults:
     """`episodes` step tests in each channel, and the manoeuvres."""
     pilot = load_pilot(policy)
-    observation = next(name for name, instruments in INSTRUMENTS.items() if instruments is pilot.instruments)
-    env_kwargs: dict[str, Any] = {"observation": observation, "physics_hz": physics_hz, "episode_s": 1000}
+    env_kwargs: dict[str, Any] = {"observation": pilot.layout.names, "physics_hz": physics_hz, "episode_s": 1000}
     seeds = range(first_seed, first_seed + episodes)
     cases = [(channel, seed) for channel in STEPS for seed in seeds]
     tests = on_all_cores(partial(_step_test, policy, env_kwargs, whole_envelope), cases, jobs)
@@ -98,7 +98,7 @@ def check_manoeuvres(pilot: Pilot, env: ControlEnv, altitude_ft: float = 6000.0)
         measured["descent_thrust_share"] = descent["thrust_lb"][steady].mean() / descent["thrust_lb"][0]
     if slowing:
         measured["slowing_fps2"] = -_rate(slowing, "airspeed_fps", 5, 20)
-        measured["slowing_fuel_flow"] = _rate(slowing, "fuel_used_lb", 5, 20) / IDLE_FLOW_LB_S
+        measured["slowing_fuel_flow"] = _rate(slowing, "fuel_used_lb", 5, 20) / PAPER.idle_flow_lb_s
     if turn:
         measured["turn_bank_deg"] = turn["bank_deg"].max()
         measured["turn_deg"] = turn["heading_deg"][-1] - turn["heading_deg"][0]
@@ -118,13 +118,16 @@ def _fly(
     """One order a second, and then none."""
     start = {"heading_deg": 90, "altitude_ft": altitude_ft, "airspeed_fps": airspeed_fps, "wind": "none"}
     env.reset(seed=TEST_SEED, options=start)
-    autopilot = Autopilot(pilot, env.cockpit)
+    panel = ManoeuvrePanel(env.cockpit)
+    memory = None
     aircraft = env.cockpit.aircraft
     states = [aircraft.state]
     for manoeuvre in orders + [Manoeuvre.HOLD] * (_MANOEUVRE_S - len(orders)):
-        autopilot.select(manoeuvre, aircraft.state.airspeed_fps)
+        panel.select(manoeuvre, aircraft.state.airspeed_fps)
         for _ in range(PILOT_HZ):
-            states.append(autopilot.step())
+            env.cockpit.aim(panel.targets())
+            action, memory = act(pilot.policy, pilot.layout, env.cockpit, memory)
+            states.append(env.cockpit.fly(action))
             if aircraft.upset():
                 return None
     return to_columns(states)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rnp_envs.assessment.outcomes import ALL_RULES, Outcome, Worst
+from rnp_envs.assessment.outcomes import Outcome, Worst
+from rnp_envs.envs.landing_rules import ALL_RULES
 
 _Z_95 = 1.959964
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnp_envs.assessment.flights import Episode
-from rnp_envs.envs.control import TOLERANCES, ControlEnv
-from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB
+from rnp_envs.envs.control import ControlEnv
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.units import true_airspeed_fps
-from rnp_envs.pilot import envelope
+from rnp_envs.pilot.cockpit import PILOT_HZ
 from rnp_envs.pilot.manoeuvres import ALTITUDE_STEP_FT, HEADING_STEP_DEG, SPEED_STEP_FPS
+from rnp_envs.pilot.stock_cockpit import TOLERANCES
 from rnp_envs.policy import Policy
 
 STEPS = {"heading_deg": HEADING_STEP_DEG, "altitude_ft": ALTITUDE_STEP_FT, "airspeed_fps": SPEED_STEP_FPS}
@@ -42,9 +43,9 @@ def step_test(pilot: Policy, env: ControlEnv, channel: str, seed: int, whole_env
     start = _envelope_start(rng) if whole_envelope else _standard_start(rng)
     target = start[channel] + STEPS[channel] * rng.choice((-1, 1))
     episode = Episode(pilot, env, seed, {**start, "wind": "none"})
-    step_at = round(STEP_AT_S * envelope.PILOT_HZ)
+    step_at = round(STEP_AT_S * PILOT_HZ)
     env.set_target()
-    for index in range(step_at + round(WATCH_S * envelope.PILOT_HZ)):
+    for index in range(step_at + round(WATCH_S * PILOT_HZ)):
         if index == step_at:
             episode.observation = env.set_target(**{channel: target})
         episode.step()
@@ -58,7 +59,7 @@ def step_test(pilot: Policy, env: ControlEnv, channel: str, seed: int, whole_env
     return StepTest(
         channel,
         passed=bool(max(last_outside_s.values()) < SETTLE_BY_S),
-        settling_s=float(min(last_outside_s[channel] + 1 / envelope.PILOT_HZ, WATCH_S)),
+        settling_s=float(min(last_outside_s[channel] + 1 / PILOT_HZ, WATCH_S)),
         coupling={name: float(error.max()) for name, error in errors.items() if name != channel},
         flight=flight,
     )
@@ -83,18 +84,18 @@ def _standard_start(rng: np.random.Generator) -> dict[str, float]:
         "heading_deg": rng.uniform(0, 360),
         "altitude_ft": rng.uniform(2500, 6000),
         "airspeed_fps": rng.uniform(350, 460),
-        "weight_lb": DEFAULT_WEIGHT_LB,
+        "weight_lb": PAPER.default_weight_lb,
     }
 
 
 def _envelope_start(rng: np.random.Generator) -> dict[str, float]:
-    altitude_ft = rng.uniform(300, envelope.MAX_ALTITUDE_FT)
+    altitude_ft = rng.uniform(300, PAPER.ceiling_ft)
     slowest_fps, fastest_fps = (
-        true_airspeed_fps(speed_kt, altitude_ft) for speed_kt in (envelope.MIN_SPEED_KT, envelope.MAX_SPEED_KT)
+        true_airspeed_fps(speed_kt, altitude_ft) for speed_kt in (PAPER.reference_speed_kt, PAPER.max_speed_kt)
     )
     return {
         "heading_deg": rng.uniform(0, 360),
         "altitude_ft": altitude_ft,
         "airspeed_fps": rng.uniform(slowest_fps + SPEED_STEP_FPS, fastest_fps - SPEED_STEP_FPS),
-        "weight_lb": rng.uniform(envelope.MIN_WEIGHT_LB, envelope.MAX_WEIGHT_LB),
+        "weight_lb": rng.uniform(PAPER.min_weight_lb, PAPER.max_landing_weight_lb),
     }

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from rnp_envs.assessment.outcomes import ALL_RULES, Outcome, Worst
+from rnp_envs.assessment.outcomes import Outcome, Worst
 from rnp_envs.assessment.statistics import worst_margins
 from rnp_envs.assessment.study import Study
+from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.procedures.findings import Finding
 
 _MOST_CAUSES = 4  # of each kind; the tables have the rest
@@ -72,7 +73,7 @@ def _causes(faulty: Sequence[Outcome], whose: str = "") -> list[str]:
             endings[each.end_leg, ending] += 1
     counted = [(count, f"{leg}: {_flights(count, whose)} {ending}.") for (leg, ending), count in endings.items()]
     for (place, rule), worsts in breaches.items():
-        title, unit, _ = ALL_RULES[rule]
+        title, unit, *_ = ALL_RULES[rule]
         excess = f"by up to {_amount(-min(worsts).margin)} {unit}"
         counted.append((len(worsts), f"{place}: {_flights(len(worsts), whose)} broke the rule “{title}”, {excess}."))
     return _first([line for _, line in sorted(counted, key=lambda pair: -pair[0])])

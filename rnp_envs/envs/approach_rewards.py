@@ -3,20 +3,20 @@
 import math
 from typing import NamedTuple
 
-from rnp_envs.envs.navigator import Navigator, Situation
+from rnp_envs.envs.approach_features import Situation
 from rnp_envs.envs.reward_terms import RewardTerm
-from rnp_envs.flight.aircraft import IDLE_FLOW_LB_S
-from rnp_envs.guidance.corridor import energy_height_ft
+from rnp_envs.flight.fleet import PAPER
+from rnp_envs.flight.units import energy_height_ft
 from rnp_envs.guidance.rules import RULES
 from rnp_envs.pilot.cockpit import Targets
-from rnp_envs.pilot.envelope import GEAR_SPEED_KT, slowest_clean_kt
 from rnp_envs.pilot.manoeuvres import Manoeuvre
+from rnp_envs.simulation import Simulation
 
 
 class Transition(NamedTuple):
     """One step of an approach env."""
 
-    navigator: Navigator
+    simulation: Simulation
     before: Situation
     after: Situation
     margins: dict[str, float]  # each rule's worst during the step
@@ -62,7 +62,7 @@ _EVENT_RULES = {"fix_altitude", "fix_speed", "gradient", "end_cross_track", "end
 _MOST_BORROWED_ALTITUDE_FT = 100.0
 _ENERGY_LB_PER_FT = 0.052  # the fuel that buys a foot of energy height
 _LEVEL_OFF_FT_PER_FPS = 1.8  # the energy height that the drag of pulling out of a descent takes
-_IDLE_LB_PER_M = IDLE_FLOW_LB_S / 125.0  # at 125 m/s
+_IDLE_LB_PER_M = PAPER.idle_flow_lb_s / 125.0  # at 125 m/s
 _CONFIGURED_LB_PER_M = 0.03
 
 _PAPER_LIMITS = (("protection_area",), ("min_altitude", "max_altitude"), ("min_airspeed", "max_airspeed"))
@@ -75,7 +75,7 @@ def off_centre(step: Transition) -> float:
     """Where the approach leads to a landing, keep near the middle. Elsewhere leave room to cut corners."""
     now = step.after
     share = abs(now.drift_m) / now.station.half_width_m
-    if not step.navigator.procedure.runway:
+    if not step.simulation.procedure.runway:
         return step.duration_s * _NO_RUNWAY_DRIFT_FACTOR * math.log1p((share / _NO_RUNWAY_DRIFT_SHARE) ** 4)
     return step.duration_s * _softened(share, _FINAL_DRIFT_SHARE if now.station.on_glide_path else _DRIFT_SHARE)
 
@@ -103,7 +103,7 @@ def excess_energy(step: Transition) -> float:
 
 def overspeed(step: Transition) -> float:
     """An approach to a runway pays again for speed: its constraints are judged only once, and are dear in fuel."""
-    if not step.navigator.procedure.runway:
+    if not step.simulation.procedure.runway:
         return 0.0
     now = step.after
     too_fast_fps = max(now.mean_airspeed_fps - now.station.fastest_fps - _FREE_OVERSPEED_FPS, 0.0)
@@ -117,7 +117,9 @@ def late_configuration(step: Transition) -> float:
     overdue_m = -step.after.station.to_configure_m
     if overdue_m < 0:
         return 0.0
-    needed_kt = slowest_clean_kt(state.weight_lb) if overdue_m < _FLAPS_TO_GEAR_M else GEAR_SPEED_KT - _GEAR_MARGIN_KT
+    needed_kt = (
+        PAPER.min_speed_kt(0, state.weight_lb) if overdue_m < _FLAPS_TO_GEAR_M else PAPER.gear_down_kt - _GEAR_MARGIN_KT
+    )
     selected_kt = step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps
     return step.duration_s if selected_kt >= needed_kt else 0.0
 
@@ -133,19 +135,19 @@ def thrust_change(step: Transition) -> float:
     """
     before = step.before.state.thrust_lb / _FULL_THRUST_LB
     after = step.after.state.thrust_lb / _FULL_THRUST_LB
-    factor = _RUNWAY_THRUST_FACTOR if step.navigator.procedure.runway else 1.0
+    factor = _RUNWAY_THRUST_FACTOR if step.simulation.procedure.runway else 1.0
     return factor * max(after**3 - before**3, 0.0)
 
 
 def regaining_energy(step: Transition) -> float:
     """An approach to a runway neither climbs nor speeds up again: either manoeuvre opens the throttle wide."""
     regains = step.manoeuvre in (Manoeuvre.CLIMB, Manoeuvre.ACCELERATE)
-    return 1.0 if regains and step.navigator.procedure.runway else 0.0
+    return 1.0 if regains and step.simulation.procedure.runway else 0.0
 
 
 def early_slowing(step: Transition) -> float:
     """Speed that is given up too soon stays lost, and costs fuel for longer than a learner looks ahead."""
-    if not step.navigator.procedure.runway:
+    if not step.simulation.procedure.runway:
         return 0.0
     now = step.after
     too_slow_fps = now.station.decelerated_fps - now.mean_airspeed_fps - _FREE_SLOWNESS_FPS
@@ -187,13 +189,13 @@ def abandonment(step: Transition) -> float:
 def paper_limits_and_distance(step: Transition) -> float:
     """Eq. 25 without fuel: the geometric mean of three limits and the nearness of the next fix."""
     broken = sum(any(step.margins.get(rule, 0.0) < 0 for rule in limit) for limit in _PAPER_LIMITS)
-    nearness = math.exp(-step.navigator.path.to_next_fix_m(step.after.position) / _PAPER_DISTANCE_SCALE_M)
+    nearness = math.exp(-step.simulation.path.to_next_fix_m(step.after.position) / _PAPER_DISTANCE_SCALE_M)
     return (_PAPER_BROKEN_FACTOR**broken * nearness) ** 0.25
 
 
 def paper_fuel(step: Transition) -> float:
     """Eq. 25's fuel term."""
-    scale_lb = _PAPER_FUEL_LB_PER_M * sum(leg.length_m for leg in step.navigator.path.legs)
+    scale_lb = _PAPER_FUEL_LB_PER_M * sum(leg.length_m for leg in step.simulation.path.legs)
     return math.exp(-step.after.state.fuel_used_lb / scale_lb)
 
 

@@ -8,17 +8,19 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from rnp_envs.envs.base import FlightEnv, Step
-from rnp_envs.envs.control_rewards import REWARDS, UPSET_COST, paper_reward
-from rnp_envs.envs.control_tasks import TASKS, start_at
+from rnp_envs.envs.control_rewards import FLEET_REWARDS, STOCK_REWARDS
+from rnp_envs.envs.control_tasks import FLEET_TASKS, STOCK_TASKS, start_at
+from rnp_envs.envs.reward_terms import RewardChoice, choose_terms
 from rnp_envs.errors import InputError, choose, require_number
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, physics_steps
+from rnp_envs.features import ObservationChoice, choose_layout
+from rnp_envs.flight.atmosphere import Atmosphere
+from rnp_envs.flight.fleet import AircraftChoice
 from rnp_envs.flight.record import Flight, to_columns
-from rnp_envs.flight.wind import Weather, as_weather, draw_wind
-from rnp_envs.pilot.cockpit import INSTRUMENTS, Cockpit, Errors, Targets
-from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.flight.wind import WindChoice, as_weather, draw_wind
+from rnp_envs.pilot.boarding import cockpit_of, configured
+from rnp_envs.pilot.cockpit import PILOT_HZ, Targets
 from rnp_envs.policy import Vector
-
-TOLERANCES = {"heading_deg": 1.0, "altitude_ft": 3.0, "airspeed_fps": 2.0}
+from rnp_envs.procedures.procedure import Limits
 
 _CHANNELS = {
     "heading": (True, False, False),
@@ -29,23 +31,29 @@ _CHANNELS = {
 
 
 class ControlEnv(FlightEnv):
-    """Fly to a heading, an altitude and a true airspeed, five times a second.
+    """Fly to a heading, an altitude and a true airspeed, five times a second. Flaps and gear follow the speed target.
 
-    Action: elevator, aileron, rudder and throttle, each from -1 to 1. Zero elevator is close to trim. The flaps and
-    the gear follow the speed target.
+    Action, each part from -1 to 1: in the paper's aircraft, elevator, aileron, rudder and throttle, with zero elevator
+    close to trim. In the others, a load factor, a roll rate and an acceleration, which fly-by-wire carries out.
 
-    Observation: `env.layout.names`, squashed to between -1 and 1. The last three are the task ID.
+    Observation: the features of `StockCockpit` or `FleetCockpit`, squashed to between -1 and 1.
 
-    Reward: "shaped", or "paper" for Eq. 23.
+    Reward: "shaped", or "paper" for Eq. 23. The one rule, for `margins` and `cost`, is 30 degrees of bank.
 
     Ends: terminated with "lost_control" or "ground"; truncated with "time_limit". It is a success if it lasts, and
-    ends within `TOLERANCES` of its targets.
+    ends within the cockpit's `tolerances` of its targets.
 
     Args:
         task: The channels whose targets move: "heading", "altitude", "velocity" or "multitask".
+        aircraft: A type's name, a data sheet, or "fleet" to draw a type for each episode.
         tasks: "varied" draws starts and targets from the whole envelope. "paper" has the paper's start and steps.
         task_interval_s, episode_s: Replace the timing that `tasks` brings.
-        observation: "default", or "paper" for the paper's eleven features.
+        wind: A level's name, a `Wind`, or its fields.
+        reward: A name, a function of the `Cockpit`, or a list of `RewardTerm`s.
+        observation: "default", "paper" for the paper's eleven features, or a list of `Feature`s and their names.
+        temperature_c: At sea level; by default the standard one.
+        physics_hz: By default 30 for the paper's aircraft, and 20 for the others.
+        render_mode: None or "rgb_array".
 
     Reset options: `heading_deg`, `altitude_ft`, `airspeed_fps` and `weight_lb` start it trimmed there, with its first
     task one interval later; `wind` replaces the env's for this episode.
@@ -54,62 +62,70 @@ class ControlEnv(FlightEnv):
     def __init__(
         self,
         task: str = "multitask",
+        *,
+        aircraft: AircraftChoice = "paper",
         tasks: str = "varied",
         task_interval_s: float | None = None,
         episode_s: float | None = None,
-        wind: str | Weather = "none",
-        reward: str = "shaped",
-        observation: str = "default",
-        physics_hz: int = DEFAULT_PHYSICS_HZ,
+        wind: WindChoice = "none",
+        reward: RewardChoice = "shaped",
+        observation: ObservationChoice = "default",
+        temperature_c: float | None = None,
+        physics_hz: int | None = None,
         render_mode: str | None = None,
     ) -> None:
+        super().__init__(aircraft, temperature_c, PILOT_HZ, physics_hz, render_mode)
+        is_stock = self.fleet[0].is_stock
         self._channels = choose("task", task, _CHANNELS)
         timing = _given(interval_s=task_interval_s, episode_s=episode_s)
         if any(seconds < 1 for seconds in timing.values()):
             raise InputError("task_interval_s and episode_s must be at least 1")
-        self._tasks = replace(choose("tasks", tasks, TASKS), **timing)
+        self._tasks = replace(choose("tasks", tasks, STOCK_TASKS if is_stock else FLEET_TASKS), **timing)
         self._weather = as_weather(wind)
-        self._reward = choose("reward", reward, REWARDS)
-        self._upset_cost = 0.0 if self._reward is paper_reward else UPSET_COST
-        self._instruments = choose("observation", observation, INSTRUMENTS)
-        physics_steps(physics_hz, PILOT_HZ)
-        self._physics_hz = physics_hz
-        super().__init__(self._instruments.layout, Box(-1.0, 1.0, (4,), np.float32), render_mode)
+        self._cockpit_type = cockpit_of(self.fleet[0])
+        self._declare(
+            choose_layout(observation, self._cockpit_type.layouts),
+            Box(-1.0, 1.0, (self._cockpit_type.action_size,), np.float32),
+            choose_terms(reward, STOCK_REWARDS if is_stock else FLEET_REWARDS),
+        )
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Vector, dict[str, Any]]:
-        options = self._begin(seed, options, (*TOLERANCES, "weight_lb", "wind"))
-        self._wind = draw_wind(options.pop("wind", self._weather), self.np_random)
-        start = start_at(**options) if options else self._tasks.start(self.np_random)
-        aircraft = self._launch(start, self._wind, PILOT_HZ, self._physics_hz)
-        self.cockpit = Cockpit(aircraft)
+        options = self._begin(seed, options, (*self._cockpit_type.tolerances, "weight_lb", "wind"))
+        wind = draw_wind(options.pop("wind", self._weather), self.np_random)
+        aircraft = self._draw_type()
+        start = start_at(aircraft, **options) if options else self._tasks.start(self.np_random, aircraft)
+        start = configured(replace(start, atmosphere=Atmosphere.reported(self._temperature_c, 0.0)))
+        self.cockpit = self._cockpit_type(self._launch(start, wind))
         self._next_task_s = self._tasks.interval_s
         if not options:
             self._draw_task()
-        errors = self.cockpit.errors()
-        self._states, self._errors = [aircraft.state], [errors]
-        return self._instruments.observe(self.cockpit, errors), aircraft.state.info()
+        self._states = [self.cockpit.state]
+        self._errors = [self.cockpit.errors]
+        return self.layout.observe(self.cockpit), self._first_info({"bank": Limits.bank_deg})
 
     def step(self, action: Any) -> Step:
+        self._require_flying()
         cockpit = self.cockpit
-        previous = cockpit.action
         state = cockpit.fly(self._continuous(action))
-        heading_deg, altitude_ft, airspeed_fps, climb_fps = cockpit.targets
-        if climb_fps:
-            cockpit.targets = Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps)
-        errors = cockpit.errors()
+        heading_deg, altitude_ft, airspeed_fps, climb_fps, _, _ = targets = cockpit.targets
+        cockpit.aim(
+            Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps) if climb_fps else targets
+        )
         self._states.append(state)
-        self._errors.append(errors)
-        reward = self._reward(state, errors, cockpit.action, previous)
+        self._errors.append(cockpit.errors)
+        cockpit.upset = self.end_reason = cockpit.aircraft.upset()
+        terms = self._rewards(cockpit)
 
-        if upset := cockpit.aircraft.upset():
-            self.end_reason = upset
-            reward -= self._upset_cost
-        elif state.time_s >= self._tasks.episode_s:
-            self.end_reason, self.is_success = "time_limit", _on_target(errors)
-        elif state.time_s >= self._next_task_s:
+        if self.end_reason is None and state.time_s >= self._tasks.episode_s:
+            self.end_reason = "time_limit"
+            self.is_success = all(
+                abs(getattr(cockpit.errors, name)) <= most for name, most in cockpit.tolerances.items()
+            )
+        elif self.end_reason is None and state.time_s >= self._next_task_s:
             self._draw_task()
-            errors = cockpit.errors()
-        return self._conclude(self._instruments.observe(cockpit, errors), reward, state)
+        return self._conclude(
+            self.layout.observe(cockpit), terms, state, {"bank": Limits.bank_deg - abs(state.bank_deg)}
+        )
 
     def set_target(
         self, heading_deg: float | None = None, altitude_ft: float | None = None, airspeed_fps: float | None = None
@@ -118,21 +134,17 @@ class ControlEnv(FlightEnv):
         moved = _given(heading_deg=heading_deg, altitude_ft=altitude_ft, airspeed_fps=airspeed_fps)
         self._next_task_s = math.inf
         self.cockpit.task = (heading_deg is not None, altitude_ft is not None, airspeed_fps is not None)
-        self.cockpit.targets = self.cockpit.targets._replace(climb_fps=0.0, **moved)
-        return self._instruments.observe(self.cockpit, self.cockpit.errors())
+        self.cockpit.aim(self.cockpit.targets._replace(climb_fps=0.0, **moved))
+        return self.layout.observe(self.cockpit)
 
     def flight(self) -> Flight:
         columns = to_columns(self._states) | to_columns(self._errors, prefix="error_")
-        return Flight(columns, self._wind, self.end_reason, self.is_success)
+        return Flight(columns, self.aircraft.wind, self.end_reason, self.is_success)
 
     def _draw_task(self) -> None:
-        cockpit, state = self.cockpit, self.cockpit.aircraft.state
-        cockpit.task, cockpit.targets = self._tasks.draw(self.np_random, self._channels, state, cockpit.targets)
-        self._next_task_s = state.time_s + self._tasks.interval_s
-
-
-def _on_target(errors: Errors) -> bool:
-    return all(abs(getattr(errors, name)) <= tolerance for name, tolerance in TOLERANCES.items())
+        self.cockpit.task, targets = self._tasks.draw(self.np_random, self._channels, self.cockpit)
+        self.cockpit.aim(targets)
+        self._next_task_s = self.cockpit.state.time_s + self._tasks.interval_s
 
 
 def _given(**values: float | None) -> dict[str, float]:

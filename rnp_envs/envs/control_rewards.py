@@ -1,38 +1,32 @@
-"""What the pilot is paid for."""
+"""What a pilot is paid for. Each term reads the cockpit after the step."""
 
-from collections.abc import Callable, Sequence
 from math import exp, log1p
 
-from rnp_envs.flight.aircraft import State
-from rnp_envs.pilot.cockpit import Errors
+from rnp_envs.envs.reward_terms import RewardTerm
+from rnp_envs.flight.units import clip
+from rnp_envs.pilot.cockpit import Cockpit
 
-Reward = Callable[[State, Errors, Sequence[float], Sequence[float]], float]  # also the action and the one before
-
-UPSET_COST = 30.0
+_UPSET = RewardTerm("upset", -30.0, lambda cockpit: cockpit.upset is not None)
 
 
-def paper_reward(state: State, errors: Errors, action: Sequence[float], previous: Sequence[float]) -> float:
+def _paper(cockpit: Cockpit) -> float:
     """Eq. 23: the geometric mean of four exponentials."""
+    errors = cockpit.errors
     misses = abs(errors.heading_deg) / 3 + abs(errors.altitude_ft) / 10 + abs(errors.airspeed_fps) / 5
-    return exp(-(misses + abs(state.bank_deg) / 30) / 4)
+    return exp(-(misses + abs(cockpit.state.bank_deg) / 30) / 4)
 
 
-def shaped_reward(state: State, errors: Errors, action: Sequence[float], previous: Sequence[float]) -> float:
-    """Steep near the targets, for precision, and never flat far from them, where Eq. 23 gives no hint."""
+# The paper's aircraft. The terms are steep near the targets, for precision, and never flat far from them, where Eq. 23
+# gives no hint. Within a term, the numbers are the shape of its curve, in the units of its errors.
+
+
+def _tracking(cockpit: Cockpit) -> float:
+    heading_deg = abs(cockpit.errors.heading_deg)
+    altitude_ft = abs(cockpit.errors.altitude_ft)
+    airspeed_fps = abs(cockpit.errors.airspeed_fps)
     return (
-        2.8
-        - _tracking_cost(errors)
-        - _guidance_cost(state, errors)
-        - _idle_cost(errors, action)
-        - _effort_cost(action, previous)
-    )
-
-
-def _tracking_cost(errors: Errors) -> float:
-    heading_deg, altitude_ft, airspeed_fps = abs(errors[0]), abs(errors[1]), abs(errors[2])
-    return (
-        0.17 * log1p((heading_deg if heading_deg < 15.0 else 15.0) / 0.7)
-        + 0.11 * log1p((altitude_ft if altitude_ft < 60.0 else 60.0) / 1.5)
+        0.17 * log1p(min(heading_deg, 15.0) / 0.7)
+        + 0.11 * log1p(min(altitude_ft, 60.0) / 1.5)
         + 0.16 * log1p(airspeed_fps / 1.5)
         + 0.004 * airspeed_fps
         # Each second outside a tolerance costs the same, which is what rewards settling quickly.
@@ -41,31 +35,79 @@ def _tracking_cost(errors: Errors) -> float:
     )
 
 
-def _guidance_cost(state: State, errors: Errors) -> float:
-    bank_deg = state.bank_deg
-    overbank_deg = abs(bank_deg) - 24.0
+def _guidance(cockpit: Cockpit) -> float:
+    state, errors = cockpit.state, cockpit.errors
     turning = min(0.25 + 0.52 * errors.heading_deg**2, 1.0)  # at full weight, the pilot would roll out too early
-    wanted_fps2 = errors.airspeed_fps / 0.8
-    wanted_fps2 = 7.0 if wanted_fps2 > 7.0 else -5.0 if wanted_fps2 < -5.0 else wanted_fps2
+    wanted_fps2 = clip(errors.airspeed_fps / 0.8, -5.0, 7.0)
     return (
         0.02 * abs(errors.wanted_climb_fps - state.climb_fps)
-        + 0.045 * turning * abs(errors.wanted_bank_deg - bank_deg)
+        + 0.045 * turning * abs(errors.wanted_bank_deg - state.bank_deg)
         + 0.045 * abs(wanted_fps2 - state.acceleration_fps2)
-        + (0.06 * overbank_deg if overbank_deg > 0.0 else 0.0)
+        + 0.06 * max(abs(state.bank_deg) - 24.0, 0.0)
     )
 
 
-def _idle_cost(errors: Errors, action: Sequence[float]) -> float:
+def _needless_thrust(cockpit: Cockpit) -> float:
     """The last of the throttle's travel changes the thrust too little for the other terms to pull it back."""
-    too_fast_fps = -errors.airspeed_fps - 4.0
-    return 0.05 * min(too_fast_fps, 5.0) * (action[3] + 1) if too_fast_fps > 0.0 else 0.0
+    return clip(-cockpit.errors.airspeed_fps - 4.0, 0.0, 5.0) * (cockpit.action[3] + 1)
 
 
-def _effort_cost(action: Sequence[float], previous: Sequence[float]) -> float:
-    elevator, aileron, rudder, throttle = action
-    last_elevator, last_aileron, _, last_throttle = previous
+def _effort(cockpit: Cockpit) -> float:
+    elevator, aileron, rudder, throttle = cockpit.action
+    last_elevator, last_aileron, _, last_throttle = cockpit.previous_action
     moved = 1.5 * abs(elevator - last_elevator) + abs(aileron - last_aileron) + 3.0 * abs(throttle - last_throttle)
     return 0.07 * moved + 0.1 * rudder * rudder
 
 
-REWARDS: dict[str, Reward] = {"shaped": shaped_reward, "paper": paper_reward}
+STOCK_REWARDS = {
+    "shaped": (
+        RewardTerm("flying", 2.8, lambda cockpit: 1.0),
+        RewardTerm("tracking", -1.0, _tracking),
+        RewardTerm("guidance", -1.0, _guidance),
+        RewardTerm("needless_thrust", -0.05, _needless_thrust),
+        RewardTerm("effort", -1.0, _effort),
+        _UPSET,
+    ),
+    "paper": (RewardTerm("paper", 1.0, _paper),),
+}
+
+
+# The other types. A passenger's ride counts here, so each control pays for its size and for every change.
+
+_BANK_SCALE_DEG = 1.5
+_CLIMB_SCALE_FPS = 2.0
+_SPEED_SCALE_FPS = 4.0
+
+
+def _bank_gap(cockpit: Cockpit) -> float:
+    return log1p(abs(cockpit.errors.wanted_bank_deg - cockpit.state.bank_deg) / _BANK_SCALE_DEG)
+
+
+def _climb_gap(cockpit: Cockpit) -> float:
+    return log1p(abs(cockpit.errors.wanted_climb_fps - cockpit.state.climb_fps) / _CLIMB_SCALE_FPS)
+
+
+def _speed_error(cockpit: Cockpit) -> float:
+    return log1p(abs(cockpit.errors.airspeed_fps) / _SPEED_SCALE_FPS)
+
+
+def _stick_travel(cockpit: Cockpit) -> float:
+    pitch, roll, _ = cockpit.action
+    last_pitch, last_roll, _ = cockpit.previous_action
+    return (pitch - last_pitch) ** 2 + (roll - last_roll) ** 2
+
+
+FLEET_REWARDS = {
+    "shaped": (
+        RewardTerm("flying", 1.0, lambda cockpit: 1.0),
+        RewardTerm("bank", -0.3, _bank_gap),
+        RewardTerm("climb", -0.3, _climb_gap),
+        RewardTerm("speed", -0.4, _speed_error),
+        RewardTerm("stick", -0.15, lambda cockpit: cockpit.action[0] ** 2 + cockpit.action[1] ** 2),
+        RewardTerm("stick_travel", -0.5, _stick_travel),
+        RewardTerm("thrust", -0.5, lambda cockpit: cockpit.action[2] ** 2),
+        RewardTerm("thrust_travel", -1.0, lambda cockpit: (cockpit.action[2] - cockpit.previous_action[2]) ** 2),
+        _UPSET,
+    ),
+    "paper": STOCK_REWARDS["paper"],
+}

@@ -4,26 +4,40 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnp_envs.flight.aircraft import DEFAULT_WEIGHT_LB, Start, State
-from rnp_envs.flight.units import true_airspeed_fps
-from rnp_envs.pilot import envelope
-from rnp_envs.pilot.cockpit import Targets, Task
+from rnp_envs.flight.aircraft_type import AircraftType
+from rnp_envs.flight.state import Start
+from rnp_envs.flight.units import clip, true_airspeed_fps
+from rnp_envs.pilot.cockpit import Cockpit, Targets, Task
 from rnp_envs.pilot.manoeuvres import ALTITUDE_STEP_FT, HEADING_STEP_DEG, SPEED_STEP_FPS
 
-LOWEST_TARGET_FT = 600.0
+_LOWEST_TARGET_FT = 600.0
+_LOWEST_START_FT = 700.0
+_USUAL_STARTS_FT = (1500, 6500)
+_LANDING_SPEED_BAND_KT = 10.0  # drawn below the slowest speed, so that some starts are at it
+_SHARE_OF_THREE = 0.55  # the chance that a task moves each channel, where it may move all three
+_SHARE_OF_ONE = 0.9
 
 
 def start_at(
-    heading_deg: float = 100.0,
-    altitude_ft: float = 5000.0,
-    airspeed_fps: float = 450.0,
-    weight_lb: float = DEFAULT_WEIGHT_LB,
+    aircraft: AircraftType,
+    heading_deg: float = Start.heading_deg,
+    altitude_ft: float = Start.altitude_ft,
+    airspeed_fps: float | None = None,
+    weight_lb: float | None = None,
 ) -> Start:
-    """Level flight over the sea, with the flaps and the gear where the speed puts them."""
-    start = Start(
-        heading_deg=heading_deg, altitude_ft=altitude_ft, airspeed_fps=airspeed_fps, weight_lb=weight_lb, terrain_ft=0.0
+    """Level flight over the sea. What is left out is the paper's, or usual for the type."""
+    if airspeed_fps is None:
+        airspeed_fps = (
+            Start.airspeed_fps if aircraft.is_stock else true_airspeed_fps(aircraft.entry_speed_kt, Start.altitude_ft)
+        )
+    return Start(
+        heading_deg=heading_deg,
+        altitude_ft=altitude_ft,
+        airspeed_fps=airspeed_fps,
+        weight_lb=aircraft.default_weight_lb if weight_lb is None else weight_lb,
+        terrain_ft=0.0,
+        aircraft=aircraft,
     )
-    return envelope.configured(start)
 
 
 @dataclass(frozen=True)
@@ -33,11 +47,13 @@ class PaperTasks:
     interval_s: float = 150.0
     episode_s: float = 600.0
 
-    def start(self, rng: np.random.Generator) -> Start:
-        return Start()
+    def start(self, rng: np.random.Generator, aircraft: AircraftType) -> Start:
+        return Start() if aircraft.is_stock else start_at(aircraft)
 
-    def draw(self, rng: np.random.Generator, allowed: Task, state: State, targets: Targets) -> tuple[Task, Targets]:
-        channel, sign = rng.choice(np.flatnonzero(allowed)), float(rng.choice((-1, 1)))
+    def draw(self, rng: np.random.Generator, allowed: Task, cockpit: Cockpit) -> tuple[Task, Targets]:
+        state, targets = cockpit.state, cockpit.targets
+        channel = rng.choice(np.flatnonzero(allowed))
+        sign = float(rng.choice((-1, 1)))
         moved = (
             targets._replace(heading_deg=state.heading_deg + sign * HEADING_STEP_DEG),
             targets._replace(altitude_ft=state.altitude_ft + sign * ALTITUDE_STEP_FT),
@@ -48,43 +64,57 @@ class PaperTasks:
 
 @dataclass(frozen=True)
 class VariedTasks(PaperTasks):
-    """The whole envelope, with small and large steps and steady descents, often in several channels at once."""
+    """The whole envelope, with small and large steps and steady descents, often in several channels at once.
+
+    The ranges are those of the large steps, and of the gradients of the steady descents.
+    """
 
     interval_s: float = 25.0
     episode_s: float = 400.0
+    turns_deg: tuple[float, float] = (-50, 50)
+    climbs_ft: tuple[float, float] = (-600, 450)
+    speed_changes_fps: tuple[float, float] = (-65, 55)
+    gradients: tuple[float, float] = (-0.08, 0.025)
 
-    def start(self, rng: np.random.Generator) -> Start:
-        altitude_ft = rng.uniform(1500, 6500) if rng.random() < 0.5 else rng.uniform(700, envelope.MAX_ALTITUDE_FT)
-        speed_kt = max(rng.uniform(envelope.MIN_SPEED_KT - 10, envelope.MAX_SPEED_KT), envelope.MIN_SPEED_KT)
-        weight_lb = rng.uniform(envelope.MIN_WEIGHT_LB, envelope.MAX_WEIGHT_LB)
-        return start_at(rng.uniform(0, 360), altitude_ft, true_airspeed_fps(speed_kt, altitude_ft), weight_lb)
+    def start(self, rng: np.random.Generator, aircraft: AircraftType) -> Start:
+        is_usual = rng.random() < 0.5
+        altitude_ft = rng.uniform(*_USUAL_STARTS_FT) if is_usual else rng.uniform(_LOWEST_START_FT, aircraft.ceiling_ft)
+        slowest_kt, fastest_kt = aircraft.speed_range_kt(aircraft.max_landing_weight_lb)
+        speed_kt = max(rng.uniform(slowest_kt - _LANDING_SPEED_BAND_KT, fastest_kt), slowest_kt)
+        weight_lb = rng.uniform(aircraft.min_weight_lb, aircraft.max_landing_weight_lb)
+        return start_at(aircraft, rng.uniform(0, 360), altitude_ft, true_airspeed_fps(speed_kt, altitude_ft), weight_lb)
 
-    def draw(self, rng: np.random.Generator, allowed: Task, state: State, targets: Targets) -> tuple[Task, Targets]:
-        turn, climb, accelerate = (may and rng.random() < (0.55 if all(allowed) else 0.9) for may in allowed)
-        heading_deg, altitude_ft, airspeed_fps, climb_fps = targets._replace(climb_fps=0.0)
+    def draw(self, rng: np.random.Generator, allowed: Task, cockpit: Cockpit) -> tuple[Task, Targets]:
+        state = cockpit.state
+        share = _SHARE_OF_THREE if all(allowed) else _SHARE_OF_ONE
+        turn, climb, accelerate = (may and rng.random() < share for may in allowed)
+        heading_deg, altitude_ft, airspeed_fps, *_ = cockpit.targets
+        climb_fps = 0.0
         if turn:
-            heading_deg = state.heading_deg + _step(rng, HEADING_STEP_DEG, -50, 50)
+            heading_deg = state.heading_deg + _step(rng, HEADING_STEP_DEG, self.turns_deg)
         if climb:
-            room_below_ft = LOWEST_TARGET_FT - state.altitude_ft
-            room_above_ft = envelope.MAX_ALTITUDE_FT - state.altitude_ft
+            room_ft = (_LOWEST_TARGET_FT - state.altitude_ft, cockpit.aircraft.type.ceiling_ft - state.altitude_ft)
+            altitude_ft = state.altitude_ft
             if rng.random() < 0.5:
-                change_ft = self.interval_s * rng.uniform(-0.08, 0.025) * state.airspeed_fps
-                altitude_ft = state.altitude_ft
-                climb_fps = min(max(change_ft, room_below_ft), room_above_ft) / self.interval_s
+                change_ft = self.interval_s * rng.uniform(*self.gradients) * state.airspeed_fps
+                climb_fps = clip(change_ft, *room_ft) / self.interval_s
             else:
-                change_ft = _step(rng, ALTITUDE_STEP_FT, -600, 450, small_share=0.7)
-                altitude_ft = state.altitude_ft + min(max(change_ft, room_below_ft), room_above_ft)
+                altitude_ft += clip(_step(rng, ALTITUDE_STEP_FT, self.climbs_ft, small_share=0.7), *room_ft)
         if accelerate:
-            airspeed_fps = state.airspeed_fps + _step(rng, SPEED_STEP_FPS, -65, 55)
+            airspeed_fps = state.airspeed_fps + _step(rng, SPEED_STEP_FPS, self.speed_changes_fps)
         return (turn, climb, accelerate), Targets(
-            heading_deg, altitude_ft, envelope.flyable_fps(airspeed_fps, state), climb_fps
+            heading_deg, altitude_ft, cockpit.flyable_fps(airspeed_fps), climb_fps
         )
 
 
-def _step(rng: np.random.Generator, usual: float, low: float, high: float, small_share: float = 0.55) -> float:
+def _step(rng: np.random.Generator, usual: float, large: tuple[float, float], small_share: float = 0.55) -> float:
     if rng.random() < small_share:
         return usual * rng.uniform(0.3, 1.4) * (1 if rng.random() < 0.5 else -1)
-    return rng.uniform(low, high)
+    return rng.uniform(*large)
 
 
-TASKS = {"varied": VariedTasks(), "paper": PaperTasks()}
+STOCK_TASKS = {"varied": VariedTasks(), "paper": PaperTasks()}
+# An airliner is flown more gently, and has half the paper's drag to slow or descend on.
+FLEET_TASKS = STOCK_TASKS | {
+    "varied": VariedTasks(50.0, 400.0, (-45, 45), (-300, 300), (-25, 25), (-0.04, 0.02)),
+}

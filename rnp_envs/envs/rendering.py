@@ -34,7 +34,7 @@ class _Scene:
         self._canvas = FigureCanvasAgg(figure)
         figure.subplots_adjust(left=0.09, right=0.98, bottom=0.11, top=0.9, wspace=0.24, hspace=0.2)
         if "along_m" in flight.columns:
-            self._panels = _approach_panels(figure, env.navigator.procedure, env.navigator.path)
+            self._panels = _approach_panels(figure, env.simulation.procedure, env.simulation.path)
         elif "wheel_height_m" in flight.columns:
             self._panels = _landing_panels(figure)
         else:
@@ -110,7 +110,7 @@ def draw_frame(env: Any) -> NDArray[np.uint8]:
     """The flight so far, as RGB rows of `FRAME_HEIGHT` by `FRAME_WIDTH` pixels."""
     env = env.unwrapped
     flight = env.flight()
-    aircraft = getattr(env, "cockpit", env).aircraft
+    aircraft = env.aircraft
     if aircraft not in _scenes:
         _scenes[aircraft] = _Scene(env, flight)
     return _scenes[aircraft].frame(flight)

@@ -1,6 +1,5 @@
 """Unit conversions, angles and the standard atmosphere."""
 
-import math
 from typing import TypeVar
 
 import numpy as np
@@ -11,9 +10,9 @@ Amount = TypeVar("Amount", float, NDArray[np.float64])  # one value, or many at 
 M_PER_FT = 0.3048
 M_PER_NM = 1852.0
 FPS_PER_KT = M_PER_NM / M_PER_FT / 3600
+KG_PER_LB = 0.45359237
 GRAVITY_FPS2 = 32.174
-
-_SEA_LEVEL_SOUND_FPS = 1116.45
+SEA_LEVEL_SOUND_FPS = 1116.45
 
 
 def wrap_deg(angle_deg: float) -> float:
@@ -21,25 +20,36 @@ def wrap_deg(angle_deg: float) -> float:
     return (angle_deg + 180.0) % 360.0 - 180.0
 
 
-def true_airspeed_fps(calibrated_kt: float, altitude_ft: float) -> float:
-    temperature, pressure = _standard_ratios(altitude_ft)
-    mach = _rescale_mach(calibrated_kt * FPS_PER_KT / _SEA_LEVEL_SOUND_FPS, 1 / pressure)
-    return mach * _SEA_LEVEL_SOUND_FPS * math.sqrt(temperature)
+def clip(value: float, low: float, high: float) -> float:
+    """For single numbers, on which NumPy's takes fifty times as long."""
+    if value < low:
+        return low
+    return high if value > high else value
+
+
+def energy_height_ft(altitude_ft: Amount, airspeed_fps: Amount) -> Amount:
+    return altitude_ft + airspeed_fps**2 / (2 * GRAVITY_FPS2)
+
+
+def true_airspeed_fps(calibrated_kt: Amount | float, altitude_ft: Amount) -> Amount:
+    temperature, pressure = standard_ratios(altitude_ft)
+    mach = _rescale_mach(calibrated_kt * FPS_PER_KT / SEA_LEVEL_SOUND_FPS, 1 / pressure)
+    return mach * SEA_LEVEL_SOUND_FPS * temperature**0.5
 
 
 def calibrated_airspeed_kt(true_fps: float, altitude_ft: float) -> float:
-    temperature, pressure = _standard_ratios(altitude_ft)
-    mach = true_fps / (_SEA_LEVEL_SOUND_FPS * math.sqrt(temperature))
-    return _rescale_mach(mach, pressure) * _SEA_LEVEL_SOUND_FPS / FPS_PER_KT
+    temperature, pressure = standard_ratios(altitude_ft)
+    mach = true_fps / (SEA_LEVEL_SOUND_FPS * temperature**0.5)
+    return _rescale_mach(mach, pressure) * SEA_LEVEL_SOUND_FPS / FPS_PER_KT
 
 
-def _standard_ratios(altitude_ft: float) -> tuple[float, float]:
+def standard_ratios(altitude_ft: Amount) -> tuple[Amount, Amount]:
     """Temperature and pressure in the troposphere, as shares of their sea-level values."""
     temperature = 1 - 6.87559e-6 * altitude_ft
     return temperature, temperature**5.25588
 
 
-def _rescale_mach(mach: float, pressure_ratio: float) -> float:
+def _rescale_mach(mach: Amount | float, pressure_ratio: Amount) -> Amount:
     """The Mach number with the same impact pressure, in air at 1 / `pressure_ratio` of the static pressure."""
     impact = (1 + 0.2 * mach * mach) ** 3.5 - 1
-    return math.sqrt(5 * ((impact * pressure_ratio + 1) ** (2 / 7) - 1))
+    return (5 * ((impact * pressure_ratio + 1) ** (2 / 7) - 1)) ** 0.5

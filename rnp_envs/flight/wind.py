@@ -1,10 +1,11 @@
 """Steady wind with shear near the ground, and Dryden turbulence."""
 
+import cmath
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _MIL_SIGMAS_FPS = {
     45.0: (17.6, 23.0, 23.6, 22.1, 20.0),
 }
 _MIL_SCALE_FT = 1750.0
+_NOISE_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -117,13 +119,20 @@ _WEATHERS: dict[str, Weather] = {
 }
 
 
-def as_weather(wind: str | Weather) -> Weather:
+WindChoice = str | Mapping[str, Any] | Weather
+
+
+def as_weather(wind: WindChoice) -> Weather:
+    """From a level's name, the fields of a `Wind`, a `Wind`, or a function that draws one."""
     if isinstance(wind, Wind) or callable(wind):
         return wind
+    if isinstance(wind, Mapping):
+        known = {field.name: field.name for field in fields(Wind)}
+        return Wind(**{choose("wind field", name, known): value for name, value in wind.items()})
     return choose("wind", wind, _WEATHERS)
 
 
-def draw_wind(wind: str | Weather, rng: np.random.Generator) -> Wind:
+def draw_wind(wind: WindChoice, rng: np.random.Generator) -> Wind:
     weather = as_weather(wind)
     return weather if isinstance(weather, Wind) else weather(rng)
 
@@ -142,10 +151,27 @@ class Air:
     """
 
     def __init__(self, wind: Wind, step_s: float, rng: np.random.Generator) -> None:
-        self._wind, self._step_s = wind, step_s
-        self._noise = _white_noise(rng)
+        self._wind = wind
+        self._rng = rng
+        self._noise: list[tuple[float, ...]] = []  # drawn in blocks, and used from the end
         self._filters = (0.0, 0.0, 0.0, 0.0, 0.0)
+        self.set_step(step_s)
+
+    def set_step(self, step_s: float) -> None:
+        self._step_s = step_s
         self._tuned_for = (math.nan, math.nan, math.nan, math.nan)
+
+    def blow(self, gust_fps: Velocity, height_ft: float, heading_deg: float) -> None:
+        """Start in a gust instead of in still air."""
+        dryden = self._wind.dryden(height_ft)
+        if not dryden.vertical_sigma_fps:
+            return
+        north_fps, east_fps, down_fps = gust_fps
+        horizontal = complex(north_fps, east_fps) * cmath.rect(
+            1 / dryden.horizontal_sigma_fps, -math.radians(heading_deg)
+        )
+        vertical = down_fps / dryden.vertical_sigma_fps
+        self._filters = (horizontal.real, horizontal.imag / _FIRST_LAG, 0.0, vertical / _FIRST_LAG, 0.0)
 
     def sample(self, height_ft: float, airspeed_fps: float, heading_deg: float) -> Velocity:
         low_ft, high_ft, slow_fps, fast_fps = self._tuned_for
@@ -156,7 +182,9 @@ class Air:
             return north_fps, east_fps, 0.0
 
         u, v1, v2, w1, w2 = self._filters
-        noise_u, noise_v1, noise_v2, noise_w1, noise_w2 = next(self._noise)
+        if not self._noise:
+            self._noise = list(zip(*self._rng.standard_normal((_NOISE_BLOCK, 5))[::-1].T.tolist(), strict=True))
+        noise_u, noise_v1, noise_v2, noise_w1, noise_w2 = self._noise.pop()
         keep, feed, kick, shared_kick, own_kick = self._horizontal
         u = keep * u + kick * noise_u
         v1, v2 = keep * v1 + kick * noise_v1, keep * v2 + feed * v1 + shared_kick * noise_v1 + own_kick * noise_v2
@@ -199,8 +227,3 @@ def _double_lag(scales: float) -> tuple[float, float, float, float, float]:
     shared_kick = (0.5 - keep**2 * (scales + 0.5)) / kick
     own_variance = 0.5 - keep**2 * (scales**2 + scales + 0.5) - shared_kick**2
     return keep, keep * scales, kick, shared_kick, math.sqrt(max(own_variance, 0.0))
-
-
-def _white_noise(rng: np.random.Generator) -> Iterator[tuple[float, ...]]:
-    while True:
-        yield from zip(*rng.standard_normal((256, 5)).T.tolist(), strict=True)

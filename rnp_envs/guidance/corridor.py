@@ -5,28 +5,48 @@ classical. Its speeds are true airspeeds, and it leaves room for the gusts.
 """
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rnp_envs.flight.record import Series
-from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, M_PER_NM, Amount, true_airspeed_fps
-from rnp_envs.flight.wind import WINDS, Wind
-from rnp_envs.guidance.path import Path
-from rnp_envs.guidance.profile import STATION_M, Profile
-from rnp_envs.procedures.procedure import Entry, Procedure
+from rnp_envs.flight.units import FPS_PER_KT, GRAVITY_FPS2, M_PER_FT, M_PER_NM, energy_height_ft
+from rnp_envs.guidance.profile import STATION_M
+from rnp_envs.guidance.routing import Routing, reachable, sampled
+from rnp_envs.procedures.procedure import Entry
 
 _FASTEST_KT = 240.0  # the design speed of category C
-_ENTRY_KT = 230.0
-_SLOW_CLEAN_KT = 185.0  # the flaps slow the aircraft from here, in the time that they take to run out
-_LANDING_KT = 155.0
-_CONFIGURING_M = 3200.0  # before the gate
+_TYPICAL_KT = 200.0
 _TURN_BANK_DEG = 19.0
 _FUNNEL_GRADIENT = 0.2
 _FASTEST_SINK_FPS = 26.0  # of the 30 that one manoeuvre a second gives; the rest is for turning and slowing
 _DESCENT_GRADIENT = 0.055  # what that sink gives at speed
-_IDLE_GRADIENT = 0.082  # energy height lost per unit of distance, clean and at idle
+_SETTLING_M = 800.0  # at the landing speed, before the gate
+_SLOWING_ON_SLOPE_G = 0.02  # what an airliner averages from clean to landing flap
+
+
+class _Slowing(NamedTuple):
+    """How a type loses its energy before the gate."""
+
+    idle_gradient: float  # energy height lost per unit of distance, clean and at idle
+    clean_kt: float  # the flaps slow the aircraft from here
+    landing_kt: float
+    configuring_m: float  # before the gate
+
+
+_STOCK_SLOWING = _Slowing(0.082, 185.0, 155.0, 3200.0)  # measured in JSBSim
+
+
+def _slowing_of(routing: Routing) -> _Slowing:
+    aircraft, weight_lb = routing.aircraft, routing.weight_lb
+    if aircraft.is_stock:
+        return _STOCK_SLOWING
+    clean_kt = aircraft.selection_speeds_kt(weight_lb)[0]
+    gradient = aircraft.idle_gradient(aircraft.zero_drag(0, 0.0), clean_kt, routing.procedure.terrain_ft, weight_lb)
+    kinetic_ft = (clean_kt**2 - routing.approach_speed_kt**2) * FPS_PER_KT**2 / (2 * GRAVITY_FPS2)
+    return _Slowing(
+        gradient, clean_kt, routing.approach_speed_kt, kinetic_ft * M_PER_FT / _SLOWING_ON_SLOPE_G + _SETTLING_M
+    )
 
 
 class Station(NamedTuple):
@@ -50,10 +70,6 @@ class Station(NamedTuple):
     stabilised_fps: float  # the same, but at landing speed from the start of the final
 
 
-def energy_height_ft(altitude_ft: Amount, airspeed_fps: Amount) -> Amount:
-    return altitude_ft + airspeed_fps**2 / (2 * GRAVITY_FPS2)
-
-
 class Corridor:
     """A `Station` every 25 m of a procedure's path, in one wind.
 
@@ -61,21 +77,24 @@ class Corridor:
         entry: The procedure's entry, with what it leaves open filled in.
     """
 
-    def __init__(self, procedure: Procedure, wind: Wind = WINDS["none"]) -> None:
-        self.procedure, self.path = procedure, Path(procedure)
-        self._profile = profile = Profile(procedure, self.path)
+    def __init__(self, routing: Routing) -> None:
+        self._routing = routing
+        self._slowing = _slowing_of(routing)
+        self.procedure = procedure = routing.procedure
+        self.path = routing.path
+        self._profile = profile = routing.profile
+        wind = routing.wind
 
         # The air is taken at the heights of the continuous descent.
         heights_ft = profile.continuous_ft - procedure.terrain_ft
-        self._fps_per_kt = _sampled(
-            lambda altitude_ft: true_airspeed_fps(200, altitude_ft) / 200, profile.continuous_ft
+        self._fps_per_kt = sampled(
+            lambda altitude_ft: routing.atmosphere.true_airspeed_fps(_TYPICAL_KT, altitude_ft) / _TYPICAL_KT,
+            profile.continuous_ft,
         )
-        self._gust_fps = _sampled(lambda height_ft: wind.dryden(height_ft).horizontal_sigma_fps, heights_ft)
-        self._wind_fps = _sampled(lambda height_ft: math.hypot(*wind.steady_fps(height_ft)), heights_ft)
-        course_deg = self.path.courses_deg(profile.along_m)
-        wind_angle_rad = np.radians(wind.from_deg - course_deg)
-        self._tailwind_fps = -self._wind_fps * np.cos(wind_angle_rad)
-        typical_fps = 200 * self._fps_per_kt
+        self._gust_fps = sampled(lambda height_ft: wind.dryden(height_ft).horizontal_sigma_fps, heights_ft)
+        course_deg = routing.courses_deg
+        self._tailwind_fps = routing.tailwind_fps
+        typical_fps = _TYPICAL_KT * self._fps_per_kt
         self._through_air_ft = np.cumsum(STATION_M / M_PER_FT * typical_fps / (typical_fps + self._tailwind_fps))
 
         bump_ft = 12 + 4 * wind.dryden(float(heights_ft.mean())).vertical_sigma_fps
@@ -87,9 +106,9 @@ class Corridor:
 
         entry_fps = procedure.entry.airspeed_fps
         if entry_fps is None:
-            entry_fps = min(_ENTRY_KT * self._fps_per_kt[0], fastest_fps[0])
+            entry_fps = min(routing.aircraft.entry_speed_kt * self._fps_per_kt[0], fastest_fps[0])
         decelerated_fps, stabilised_fps = self._schedules_fps(entry_fps)
-        crab_deg = np.degrees(np.arcsin(np.clip(self._wind_fps * np.sin(wind_angle_rad) / decelerated_fps, -0.9, 0.9)))
+        crab_deg = np.degrees(np.arcsin(np.clip(routing.crosswind_fps / decelerated_fps, -0.9, 0.9)))
         heading_deg = procedure.entry.heading_deg
         if heading_deg is None:
             heading_deg = (course_deg[0] + crab_deg[0]) % 360
@@ -124,8 +143,7 @@ class Corridor:
         return self._visited[index]
 
     def _half_widths_m(self) -> Series:
-        legs = np.searchsorted(self.path.fix_along_m[1:-1], self._profile.along_m)
-        widths_nm = np.array([leg.rnp_nm for leg in self.procedure.legs])[legs]
+        widths_nm = np.array([leg.rnp_nm for leg in self.procedure.legs])[self._routing.station_legs]
         if self.procedure.limits.end_cross_track_nm is not None:
             widths_nm[-1] = min(widths_nm[-1], self.procedure.limits.end_cross_track_nm)
         return self._reachable_ft(np.maximum(widths_nm, 0.01) * M_PER_NM / M_PER_FT, _FUNNEL_GRADIENT) * M_PER_FT
@@ -146,19 +164,26 @@ class Corridor:
         runway = self.procedure.runway
         if runway is None:
             return math.inf
-        above_threshold_m = (self.procedure.limits.gate_height_ft - runway.crossing_height_ft) * M_PER_FT
-        return self.path.length_m - above_threshold_m / math.tan(math.radians(runway.glide_angle_deg)) - _CONFIGURING_M
+        above_threshold_m = (self._routing.gate_height_ft - runway.crossing_height_ft) * M_PER_FT
+        return (
+            self.path.length_m
+            - above_threshold_m / math.tan(math.radians(runway.glide_angle_deg))
+            - self._slowing.configuring_m
+        )
 
     def _speed_limits_fps(self) -> tuple[Series, Series]:
         """The slowest and the fastest that each station allows by itself."""
         limits = self.procedure.limits
-        slowest_fps = _LANDING_KT * self._fps_per_kt
+        slowest_fps = self._slowing.landing_kt * self._fps_per_kt
         if limits.min_airspeed_fps is not None:
             slowest_fps = np.maximum(slowest_fps, limits.min_airspeed_fps + 4 + 3.4 * self._gust_fps)
         if limits.max_airspeed_fps is not None:
             fastest_fps = limits.max_airspeed_fps - 6 - 4.5 * self._gust_fps  # held for longer than the slowest
         else:
-            fastest_fps = np.maximum(_FASTEST_KT * self._fps_per_kt, self.procedure.entry.airspeed_fps or 0.0)
+            fastest_fps = np.maximum(
+                min(_FASTEST_KT, self._routing.aircraft.max_speed_kt) * self._fps_per_kt,
+                self.procedure.entry.airspeed_fps or 0.0,
+            )
 
         for station, fix in zip(self._profile.fix_stations, self.procedure.fixes, strict=True):
             if fix.max_speed_kt is not None:  # once slowed, an approach does not speed up again
@@ -172,7 +197,12 @@ class Corridor:
         turning_fps = np.sqrt(GRAVITY_FPS2 * math.tan(math.radians(_TURN_BANK_DEG)) / curvature_per_ft)
         gradient = np.maximum(-np.gradient(self._continuous_ft) / (STATION_M / M_PER_FT), 1e-9)
         sinking_fps = _FASTEST_SINK_FPS / gradient
-        configuring_kt = np.interp(-self._to_configure_m, (0, 2400), (_SLOW_CLEAN_KT, _LANDING_KT + 5), left=math.inf)
+        configuring_kt = np.interp(
+            -self._to_configure_m,
+            (0, self._slowing.configuring_m - _SETTLING_M),
+            (self._slowing.clean_kt, self._slowing.landing_kt + 5),
+            left=math.inf,
+        )
         over_ground_fps = np.minimum(turning_fps, sinking_fps)
         fastest_fps = np.minimum.reduce(
             [fastest_fps, over_ground_fps - self._tailwind_fps, configuring_kt * self._fps_per_kt]
@@ -192,7 +222,9 @@ class Corridor:
 
     def _max_energy_ft(self, speeds_fps: Series, altitudes_ft: Series) -> Series:
         energy_ft, clean = energy_height_ft(altitudes_ft, speeds_fps), self._to_configure_m > -STATION_M
-        return np.minimum(energy_ft, self._reachable_ft(np.where(clean, energy_ft, math.inf), _IDLE_GRADIENT))
+        return np.minimum(
+            energy_ft, self._reachable_ft(np.where(clean, energy_ft, math.inf), self._slowing.idle_gradient)
+        )
 
     def _idle_energy_ft(self) -> Series:
         """A glide ends where the flaps go out or, with no runway, as low and as slow as the last fix allows."""
@@ -201,16 +233,11 @@ class Corridor:
         else:
             end, speeds_fps = -1, self._slowest_fps
         energy_ft = energy_height_ft(self._floor_ft, speeds_fps)
-        energy_ft[:end] = energy_ft[end] + _IDLE_GRADIENT * (self._through_air_ft[end] - self._through_air_ft[:end])
+        energy_ft[:end] = energy_ft[end] + self._slowing.idle_gradient * (
+            self._through_air_ft[end] - self._through_air_ft[:end]
+        )
         return energy_ft
 
     def _reachable_ft(self, heights_ft: Series, gradient: float) -> Series:
         """The greatest heights from which a descent at `gradient` gets under all of `heights_ft` ahead."""
-        fall_ft = gradient * self._through_air_ft
-        return np.minimum.accumulate((heights_ft + fall_ft)[::-1])[::-1] - fall_ft
-
-
-def _sampled(function: Callable[[float], float], values: Series) -> Series:
-    """A smooth scalar function at many values, from a few calls."""
-    knots = np.quantile(values, np.linspace(0, 1, 12))
-    return np.interp(values, knots, [function(knot) for knot in knots.tolist()])
+        return reachable(heights_ft, gradient * self._through_air_ft)

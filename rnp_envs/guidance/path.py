@@ -8,23 +8,29 @@ from typing import NamedTuple
 import numpy as np
 
 from rnp_envs.flight.record import Series
-from rnp_envs.flight.units import M_PER_NM
+from rnp_envs.flight.units import M_PER_NM, clip
 from rnp_envs.procedures.geometry import Line, Shape, Turn, corner_rad, draw_legs
 from rnp_envs.procedures.procedure import Procedure
 
-_WIDEST_TURN_M = 7000.0  # 17 degrees of bank at 480 ft/s
-_CORNER_CUT_RNP = 0.55  # how far inside the legs a turn may pass
 _LEAST_CORNER_RAD = math.radians(1)
+
+
+class Turning(NamedTuple):
+    """How corners are rounded. The defaults suit the paper's aircraft, whose heading moves in steps of 10 degrees."""
+
+    widest_m: float = 7000.0  # 17 degrees of bank at 480 ft/s
+    tightest_m: float = 0.0  # unless the legs are too short for it
+    cut_rnp: float = 0.55  # how far inside the legs a turn may pass, unless that would make it too tight
 
 
 class Position(NamedTuple):
     """Where an aircraft is. Offsets are positive to the right."""
 
     along_m: float  # along the path
-    offset_m: float  # from the path
+    offset_m: float  # from the path, which is what the rules judge
     leg: int
     along_leg_m: float
-    cross_track_m: float  # from the leg, which is what the rules judge
+    leg_offset_m: float  # from the leg, whose corners the path cuts
     piece: int
 
 
@@ -42,9 +48,9 @@ class Path:
         fix_along_m: The distance along the path of every fix.
     """
 
-    def __init__(self, procedure: Procedure) -> None:
+    def __init__(self, procedure: Procedure, turning: Turning = Turning()) -> None:  # noqa: B008 (immutable)
         self.chart, self.legs = draw_legs(procedure)
-        self._pieces = list(_pieces(self.legs, _turns(procedure, self.legs)))
+        self._pieces = list(_pieces(self.legs, _turns(procedure, self.legs, turning)))
         self._starts_m = list(accumulate((piece.shape.length_m for piece in self._pieces), initial=0.0))
         self.length_m = self._starts_m[-1]
         ends_m = {piece.leg: end_m for piece, end_m in zip(self._pieces, self._starts_m[1:], strict=True)}
@@ -59,13 +65,13 @@ class Path:
             piece += 1
             shape, leg = self._pieces[piece]
             along_m, offset_m = shape.locate(east_m, north_m)
-        along_leg_m, cross_track_m = self.legs[leg].locate(east_m, north_m)
-        return Position(self._starts_m[piece] + along_m, offset_m, leg, along_leg_m, cross_track_m, piece)
+        along_leg_m, leg_offset_m = self.legs[leg].locate(east_m, north_m)
+        return Position(self._starts_m[piece] + along_m, offset_m, leg, along_leg_m, leg_offset_m, piece)
 
     def to_next_fix_m(self, position: Position) -> float:
         """In a straight line."""
         leg = self.legs[position.leg]
-        return math.dist(leg.point(position.along_leg_m, position.cross_track_m), leg.point(leg.length_m))
+        return math.dist(leg.point(position.along_leg_m, position.leg_offset_m), leg.point(leg.length_m))
 
     def courses_deg(self, along_m: Series) -> Series:
         """The true course at some distances. It is continuous, so it may run past 360."""
@@ -88,14 +94,14 @@ class _FlyBy(NamedTuple):
     lead_m: float = 0.0  # how far before the fix the turn starts
 
 
-def _turns(procedure: Procedure, legs: Sequence[Shape]) -> list[_FlyBy]:
+def _turns(procedure: Procedure, legs: Sequence[Shape], turning: Turning) -> list[_FlyBy]:
     """The turn at every fix: as wide as the RNP allows, then shrunk until neighbours fit on the leg they share."""
     wanted = [_FlyBy()]
     for index, (before, after) in enumerate(pairwise(legs)):
         angle_rad = corner_rad(before, after)
         if isinstance(before, Line) and isinstance(after, Line) and abs(angle_rad) > _LEAST_CORNER_RAD:
-            cut_m = _CORNER_CUT_RNP * M_PER_NM * min(leg.rnp_nm for leg in procedure.legs[index : index + 2])
-            radius_m = min(_WIDEST_TURN_M, cut_m / (1 - math.cos(angle_rad / 2)))
+            cut_m = turning.cut_rnp * M_PER_NM * min(leg.rnp_nm for leg in procedure.legs[index : index + 2])
+            radius_m = clip(cut_m / (1 - math.cos(angle_rad / 2)), turning.tightest_m, turning.widest_m)
             wanted.append(_FlyBy(angle_rad, radius_m * math.tan(abs(angle_rad) / 2)))
         else:
             wanted.append(_FlyBy())

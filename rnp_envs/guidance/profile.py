@@ -1,7 +1,7 @@
 """A procedure from the side: the altitudes that its constraints state, at evenly spaced stations along its path."""
 
 import math
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ class Profile:
         on_glide_path: Which stations follow the runway's glide path.
         floor_ft: The highest of the lowest altitudes still to come.
         ceiling_ft: Finite only where a constraint or the glide path caps the altitude.
+        asked_ft: For each leg, the highest floor on it, which is as high as the procedure may ask an aircraft to climb.
         entry_ft: The procedure's own entry altitude, or else the one that its first fix states.
         continuous_ft: A string pulled taut from the entry, through every constraint, to the floor at the end.
     """
@@ -55,14 +56,15 @@ class Profile:
             backwards, lambda ahead_ft, here: min(max(ahead_ft, here[0]), here[1]), initial=-math.inf
         )
         self.floor_ft = np.array(list(floors_ft))[:0:-1]
+        self.asked_ft = [float(self.floor_ft[start : end + 1].max()) for start, end in pairwise(self.fix_stations)]
         stated_ft = (procedure.entry.altitude_ft, procedure.first_fix.max_altitude_ft, self.floor_ft[0])
         self.entry_ft = float(next(altitude_ft for altitude_ft in stated_ft if altitude_ft is not None))
-        self.continuous_ft = self._taut_string_ft()
+        self.continuous_ft = self.taut_string_ft(self.entry_ft)
 
-    def _taut_string_ft(self) -> Series:
+    def taut_string_ft(self, entry_ft: float) -> Series:
         """Start with one straight line, and pin it at the fix that it misses by most until it misses none."""
         fixes = np.array(self.fix_stations[1:])
-        pins = {0: self.entry_ft, fixes[-1]: self.floor_ft[-1]}
+        pins = {0: entry_ft, fixes[-1]: self.floor_ft[-1]}
         for _ in fixes:
             line_ft = _through(pins, fixes)
             allowed_ft = np.clip(line_ft, self.floor_ft[fixes], self.ceiling_ft[fixes])
@@ -74,3 +76,19 @@ class Profile:
 def _through(pins_ft: dict[int, float], stations: NDArray[np.int_]) -> Series:
     pinned = sorted(pins_ft)
     return np.interp(stations, pinned, [pins_ft[station] for station in pinned])
+
+
+class Table:
+    """A value at each station, for reading one at a time in flight. Past either end it stays level."""
+
+    def __init__(self, values: Series) -> None:
+        self.values: list[float] = values.tolist()
+        self._last = len(values) - 1
+
+    def at(self, along_m: float) -> float:
+        stations = along_m / STATION_M
+        if not 0 <= stations < self._last:
+            return self.values[0 if stations < 0 else -1]
+        index = int(stations)
+        before = self.values[index]
+        return before + (stations - index) * (self.values[index + 1] - before)

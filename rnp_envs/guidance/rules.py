@@ -1,195 +1,235 @@
 """The rules of a compliant flight. Each is written once, as a margin, for the reward and the report alike."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterator
-from statistics import fmean
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
-from rnp_envs.flight.aircraft import FULL_FLAPS_DEG, State
-from rnp_envs.flight.record import Series
+from rnp_envs.flight.fleet import PAPER
+from rnp_envs.flight.state import State
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM, wrap_deg
-from rnp_envs.guidance.path import Path, Position
+from rnp_envs.guidance.constraints import least_speed_kt, or_else
+from rnp_envs.guidance.path import Position
+from rnp_envs.guidance.routing import Routing
 from rnp_envs.procedures.altitudes import glide_path_ft
-from rnp_envs.procedures.areas import ProtectionArea
-from rnp_envs.procedures.procedure import Fix, Procedure
 
-END_HEIGHT_FT = 200.0  # above the threshold, where an approach to a runway ends
-_SHORT_FINAL_M = 2500.0  # to be that low any farther out is not to arrive
 NOT_JUDGED = math.inf
-_SINK_SAMPLES = 15  # 3 s: the gate judges the sustained sink rate, not a gust
+STABILISED_KT = (-5.0, 10.0)  # around the approach speed
+
+_REGAINED_FT = 100.0  # a gust may give back this much height
+_CONFIGURATION_DIGITS = 6  # JSBSim's flaps stop a rounding error short
+
+Moment = Literal["always", "fix", "gate", "end", "touchdown"]
+
+
+@dataclass(slots=True)
+class Sample:
+    """What the rules are judged on. Constraints are barometric, so altitudes are the altimeter's."""
+
+    routing: Routing
+    state: State  # the truth
+    position: Position  # the truth
+    altitude_ft: float
+    steady_kt: float  # calibrated, and without the gusts
+    sink_fps: float = math.nan  # sustained; known at the gate
+    fix: int = 0  # the one being crossed, or the next
+    leg_entry_ft: float = math.nan
+    lowest_ft: float = math.inf  # so far
 
 
 class Rule(NamedTuple):
+    """A limit of a flight.
+
+    Attributes:
+        thin: A margin under this is a close call.
+        moment: When in a flight it is judged.
+        margin: Takes the `Sample`, or at touchdown the contact, and is negative if the rule is broken.
+        applies: Whether a routing has the rule at all.
+    """
+
     title: str
     unit: str
-    thin: float  # a margin under this is a close call
+    thin: float
+    moment: Moment
+    margin: Callable[[Any], float]
+    applies: Callable[[Routing], bool] = lambda routing: True
+
+
+def _stated(limit: str) -> Callable[[Routing], bool]:
+    return lambda routing: getattr(routing.limits, limit) is not None
+
+
+def _is_airline(routing: Routing) -> bool:
+    return not routing.aircraft.is_stock
+
+
+def _has_floors(routing: Routing) -> bool:
+    highest_ft = max(leg.floor_ft for leg in routing.legs) - routing.limits.altitude_tolerance_ft
+    return highest_ft > or_else(routing.limits.min_altitude_ft, -math.inf)
+
+
+def _has_speed_limits(routing: Routing) -> bool:
+    return any(leg.min_speed_kt > -math.inf or leg.max_speed_kt < math.inf for leg in routing.legs)
+
+
+def _protection_area(at: Sample) -> float:
+    return at.routing.area.margin_m(at.position.leg, at.position.along_leg_m, at.position.offset_m)
+
+
+def _rnp(at: Sample) -> float:
+    return at.routing.procedure.legs[at.position.leg].rnp_nm * M_PER_NM - abs(at.position.offset_m)
+
+
+def _segment_altitude(at: Sample) -> float:
+    return at.altitude_ft - (at.routing.legs[at.position.leg].floor_ft - at.routing.limits.altitude_tolerance_ft)
+
+
+def _vertical_path(at: Sample) -> float:
+    """Guidance follows the altimeter and the autoland the true path, so anywhere between the two is on it."""
+    routing, runway = at.routing, at.routing.procedure.runway
+    if runway is None or not routing.legs[at.position.leg].on_glide_path:
+        return NOT_JUDGED
+    path_ft = glide_path_ft(runway, routing.path.length_m - at.position.along_m)
+    low_ft, high_ft = sorted((at.altitude_ft, at.state.altitude_ft))
+    return routing.limits.vertical_path_ft - max(low_ft - path_ft, path_ft - high_ft, 0.0)
+
+
+def _speed_limit(at: Sample) -> float:
+    leg = at.routing.legs[at.position.leg]
+    return _inside(at.steady_kt, leg.min_speed_kt, leg.max_speed_kt) + at.routing.limits.speed_tolerance_kt
+
+
+def _placard_speed(at: Sample) -> float:
+    aircraft = at.routing.aircraft
+    limit_kt = aircraft.stages[math.ceil(at.state.stage)].max_speed_kt
+    return (min(limit_kt, aircraft.gear_speed_kt) if at.state.gear else limit_kt) - at.steady_kt
+
+
+def _least_speed(at: Sample) -> float:
+    least_kt = at.routing.aircraft.min_speed_kt(at.state.stage, at.state.weight_lb)
+    return at.steady_kt - least_kt + at.routing.limits.speed_tolerance_kt
+
+
+def _no_climb(at: Sample) -> float:
+    asked_ft = at.routing.profile.asked_ft[at.position.leg]
+    return max(at.lowest_ft, asked_ft) + _REGAINED_FT - min(at.altitude_ft, at.state.altitude_ft)
+
+
+def _fix_altitude(at: Sample) -> float:
+    fix = at.routing.procedure.fixes[at.fix]
+    low_ft, high_ft = or_else(fix.min_altitude_ft, -math.inf), or_else(fix.max_altitude_ft, math.inf)
+    altitudes_ft = [at.altitude_ft]
+    if at.fix and at.routing.legs[at.fix - 1].on_glide_path:  # as for the vertical path
+        altitudes_ft.append(at.state.altitude_ft)
+    return max(_inside(each, low_ft, high_ft) for each in altitudes_ft) + at.routing.limits.altitude_tolerance_ft
+
+
+def _fix_speed(at: Sample) -> float:
+    fix, aircraft = at.routing.procedure.fixes[at.fix], at.routing.aircraft
+    speed_kt = at.state.calibrated_kt if aircraft.is_stock else at.steady_kt  # the paper's pilot chases the gusts
+    inside_kt = _inside(speed_kt, least_speed_kt(fix, aircraft), or_else(fix.max_speed_kt, math.inf))
+    return inside_kt + at.routing.limits.speed_tolerance_kt
+
+
+def _gradient(at: Sample) -> float:
+    if not at.fix:
+        return NOT_JUDGED
+    descent_m = (at.leg_entry_ft - at.altitude_ft) * M_PER_FT
+    return at.routing.legs[at.fix - 1].gradient_percent - 100 * descent_m / at.routing.path.legs[at.fix - 1].length_m
+
+
+def _end_cross_track(at: Sample) -> float:
+    return or_else(at.routing.limits.end_cross_track_nm, math.inf) * M_PER_NM - abs(at.position.offset_m)
+
+
+def _end_track(at: Sample) -> float:
+    error_deg = wrap_deg(at.state.track_deg - float(at.routing.courses_deg[-1]))
+    return or_else(at.routing.limits.end_track_deg, math.inf) - abs(error_deg)
+
+
+def _gate_speed(at: Sample) -> float:
+    stated_kt = at.routing.limits.gate_speed_kt
+    if at.routing.aircraft.is_stock:
+        return or_else(stated_kt, PAPER.gate_speed_kt) - at.state.calibrated_kt
+    stabilised_kt = _inside(at.steady_kt - at.routing.approach_speed_kt, *STABILISED_KT)
+    return min(stabilised_kt, or_else(stated_kt, math.inf) - at.steady_kt)
+
+
+def _gate_sink(at: Sample) -> float:
+    """Before the final approach fix the aircraft may still be level, or on the procedure's own steeper descent."""
+    runway = at.routing.procedure.runway
+    if runway is None or not at.routing.legs[at.position.leg].on_glide_path:
+        return NOT_JUDGED
+    wanted_fps = at.state.ground_speed_fps * math.tan(math.radians(runway.glide_angle_deg))
+    return at.routing.limits.gate_sink_tolerance_fpm - 60 * abs(at.sink_fps - wanted_fps)
+
+
+def _gate_configuration(at: Sample) -> float:
+    share = min(at.state.stage / at.routing.aircraft.landing_stage, at.state.gear, 1 - at.state.speedbrake)
+    return 100 * (round(share, _CONFIGURATION_DIGITS) - 1)
+
+
+def _inside(value: float, low: float, high: float) -> float:
+    return min(value - low, high - value)
 
 
 RULES = {
-    "protection_area": Rule("Inside the protection area", "m", 300.0),
-    "rnp": Rule("Within the leg's RNP", "m", 150.0),
-    "bank": Rule("Bank angle", "deg", 2.0),
-    "min_altitude": Rule("Lowest altitude", "ft", 10.0),
-    "max_altitude": Rule("Highest altitude", "ft", 10.0),
-    "min_airspeed": Rule("Lowest true airspeed", "ft/s", 3.0),
-    "max_airspeed": Rule("Highest true airspeed", "ft/s", 3.0),
-    "segment_altitude": Rule("Above the next fix's lowest altitude", "ft", 20.0),
-    "vertical_path": Rule("On the vertical path, on final", "ft", 20.0),
-    "fix_altitude": Rule("Altitude constraint at a fix", "ft", 20.0),
-    "fix_speed": Rule("Speed constraint at a fix", "kt", 2.0),
-    "gradient": Rule("Mean descent gradient of a leg", "%", 0.1),
-    "end_cross_track": Rule("Distance from the last fix", "m", 150.0),
-    "end_track": Rule("Track at the last fix", "deg", 3.0),
-    "gate_speed": Rule("Speed at the stabilised gate", "kt", 2.0),
-    "gate_sink": Rule("Sink rate at the stabilised gate", "ft/min", 80.0),
-    "gate_configuration": Rule("Flaps and gear down at the stabilised gate", "%", 0.0),
+    "protection_area": Rule("Inside the protection area", "m", 300.0, "always", _protection_area),
+    "rnp": Rule("Within the leg's RNP", "m", 150.0, "always", _rnp),
+    "bank": Rule("Bank angle", "deg", 2.0, "always", lambda at: at.routing.limits.bank_deg - abs(at.state.bank_deg)),
+    "min_altitude": Rule(
+        "Lowest altitude",
+        "ft",
+        10.0,
+        "always",
+        lambda at: at.altitude_ft - at.routing.limits.min_altitude_ft,
+        _stated("min_altitude_ft"),
+    ),
+    "max_altitude": Rule(
+        "Highest altitude",
+        "ft",
+        10.0,
+        "always",
+        lambda at: at.routing.limits.max_altitude_ft - at.altitude_ft,
+        _stated("max_altitude_ft"),
+    ),
+    "min_airspeed": Rule(
+        "Lowest true airspeed",
+        "ft/s",
+        3.0,
+        "always",
+        lambda at: at.state.airspeed_fps - at.routing.limits.min_airspeed_fps,
+        _stated("min_airspeed_fps"),
+    ),
+    "max_airspeed": Rule(
+        "Highest true airspeed",
+        "ft/s",
+        3.0,
+        "always",
+        lambda at: at.routing.limits.max_airspeed_fps - at.state.airspeed_fps,
+        _stated("max_airspeed_fps"),
+    ),
+    "segment_altitude": Rule(
+        "Above the next fix's lowest altitude", "ft", 20.0, "always", _segment_altitude, _has_floors
+    ),
+    "vertical_path": Rule(
+        "On the vertical path, on final",
+        "ft",
+        20.0,
+        "always",
+        _vertical_path,
+        lambda routing: routing.procedure.runway is not None,
+    ),
+    "speed_limit": Rule("Speed constraint along a leg", "kt", 1.0, "always", _speed_limit, _has_speed_limits),
+    "placard_speed": Rule("Speed limit of the flaps and gear", "kt", 1.0, "always", _placard_speed, _is_airline),
+    "least_speed": Rule("Least speed for the flaps", "kt", 2.0, "always", _least_speed, _is_airline),
+    "no_climb": Rule("No climb that is not asked for", "ft", 20.0, "always", _no_climb, _is_airline),
+    "fix_altitude": Rule("Altitude constraint at a fix", "ft", 20.0, "fix", _fix_altitude),
+    "fix_speed": Rule("Speed constraint at a fix", "kt", 2.0, "fix", _fix_speed),
+    "gradient": Rule("Mean descent gradient of a leg", "%", 0.1, "fix", _gradient),
+    "end_cross_track": Rule("Distance from the last fix", "m", 150.0, "end", _end_cross_track),
+    "end_track": Rule("Track at the last fix", "deg", 3.0, "end", _end_track, _stated("end_track_deg")),
+    "gate_speed": Rule("Speed at the stabilised gate", "kt", 2.0, "gate", _gate_speed),
+    "gate_sink": Rule("Sink rate at the stabilised gate", "ft/min", 80.0, "gate", _gate_sink),
+    "gate_configuration": Rule("Configured for landing at the stabilised gate", "%", 0.0, "gate", _gate_configuration),
 }
-
-Margin = Callable[[State, Position], float]
-
-
-def gradient_limit_percent(procedure: Procedure, leg: int) -> float | None:
-    limits = procedure.limits
-    by_segment = {"initial": limits.initial_gradient_percent, "intermediate": limits.intermediate_gradient_percent}
-    return by_segment.get(procedure.legs[leg].segment)
-
-
-class Referee:
-    """Judges one flight, sample by sample.
-
-    Attributes:
-        arrived: Whether the last sample was at the end of the approach.
-        leg_entry_ft: The altitude at which the present leg began.
-    """
-
-    def __init__(self, procedure: Procedure, path: Path, area: ProtectionArea) -> None:
-        self._procedure, self._path = procedure, path
-        self._always = dict(_continuous_rules(procedure, path, area))
-        self._judged: list[float] = []  # sample after sample; a list for each would keep the garbage collector busy
-        self._events: list[tuple[int, str, float]] = []  # sample, rule, margin
-        self._recent: deque[State] = deque(maxlen=_SINK_SAMPLES)
-        self._fixes_crossed, self._gate_passed = 0, False
-        self._next_fix_m = -math.inf
-        runway = procedure.runway
-        self._gate_ft = runway.elevation_ft + procedure.limits.gate_height_ft if runway else -math.inf
-        self._end_ft = runway.elevation_ft + END_HEIGHT_FT if runway else -math.inf
-        self._short_final_m = path.length_m - _SHORT_FINAL_M
-        self.arrived, self.leg_entry_ft = False, math.nan
-
-    def judge(self, state: State, position: Position) -> None:
-        self._recent.append(state)
-        self._judged += [margin(state, position) for margin in self._always.values()]
-        while position.along_m >= self._next_fix_m:
-            self._note(self._cross_fix(state))
-        if not self._gate_passed and state.altitude_ft <= self._gate_ft:
-            self._gate_passed = True
-            self._note(self._pass_gate(state))
-        at_end_height = state.altitude_ft <= self._end_ft and position.along_m >= self._short_final_m
-        if not self.arrived and (at_end_height or position.along_m >= self._path.length_m):
-            self.arrived = True
-            self._note(self._arrive(state, position))
-
-    @property
-    def left_area(self) -> bool:
-        return self._judged[-len(self._always)] < 0  # the protection area is the first rule
-
-    def worst(self, since: int = 0) -> dict[str, float]:
-        """Each rule's least margin, from sample number `since` on."""
-        judged, rules = self._judged, len(self._always)
-        worst = {rule: min(judged[first::rules]) for first, rule in enumerate(self._always, since * rules)}
-        for sample, rule, margin in reversed(self._events):
-            if sample < since:
-                break
-            worst[rule] = min(margin, worst.get(rule, NOT_JUDGED))
-        return worst
-
-    def margins(self) -> dict[str, Series]:
-        """The margins of the rules that applied, as `Flight` keeps them."""
-        table = np.reshape(self._judged, (-1, len(self._always)))
-        margins = dict(zip(self._always, table.T, strict=True))
-        for sample, rule, margin in self._events:
-            series = margins.setdefault(rule, np.full(len(table), NOT_JUDGED))
-            series[sample] = min(series[sample], margin)
-        applied = [rule for rule in RULES if rule in margins and np.isfinite(margins[rule]).any()]
-        return {rule: np.where(np.isinf(margins[rule]), np.nan, margins[rule]) for rule in applied}
-
-    def _note(self, margins: Iterator[tuple[str, float]]) -> None:
-        sample = len(self._judged) // len(self._always) - 1
-        self._events += [(sample, rule, margin) for rule, margin in margins]
-
-    def _cross_fix(self, state: State) -> Iterator[tuple[str, float]]:
-        index, limits = self._fixes_crossed, self._procedure.limits
-        fix = self._procedure.legs[index - 1].fix if index else self._procedure.first_fix
-        inside_ft = _inside(state.altitude_ft, fix.min_altitude_ft, fix.max_altitude_ft)
-        yield "fix_altitude", inside_ft + limits.altitude_tolerance_ft
-        yield "fix_speed", _inside(state.calibrated_kt, fix.min_speed_kt, fix.max_speed_kt) + limits.speed_tolerance_kt
-        if index and (limit_percent := gradient_limit_percent(self._procedure, index - 1)) is not None:
-            descent_m = (self.leg_entry_ft - state.altitude_ft) * M_PER_FT
-            yield "gradient", limit_percent - 100 * descent_m / self._path.legs[index - 1].length_m
-        self._fixes_crossed, self.leg_entry_ft = index + 1, state.altitude_ft
-        self._next_fix_m = [*self._path.fix_along_m, math.inf][index + 1]
-
-    def _pass_gate(self, state: State) -> Iterator[tuple[str, float]]:
-        limits, runway = self._procedure.limits, self._procedure.runway
-        assert runway is not None
-        wanted_sink_fps = state.ground_speed_fps * math.tan(math.radians(runway.glide_angle_deg))
-        sink_fps = -fmean(recent.climb_fps for recent in self._recent)
-        yield "gate_speed", limits.gate_speed_kt - state.calibrated_kt
-        yield "gate_sink", limits.gate_sink_tolerance_fpm - 60 * abs(sink_fps - wanted_sink_fps)
-        yield "gate_configuration", 100 * (min(state.flaps_deg / FULL_FLAPS_DEG, state.gear) - 1)
-
-    def _arrive(self, state: State, position: Position) -> Iterator[tuple[str, float]]:
-        limits = self._procedure.limits
-        if limits.end_cross_track_nm is not None:
-            yield "end_cross_track", limits.end_cross_track_nm * M_PER_NM - abs(position.cross_track_m)
-        if limits.end_track_deg is not None:
-            course_deg = float(self._path.courses_deg(np.array(position.along_m)))
-            yield "end_track", limits.end_track_deg - abs(wrap_deg(state.track_deg - course_deg))
-
-
-def _continuous_rules(procedure: Procedure, path: Path, area: ProtectionArea) -> Iterator[tuple[str, Margin]]:
-    """The rules that are checked at every sample."""
-    limits, legs = procedure.limits, procedure.legs
-    rnps_m = [leg.rnp_nm * M_PER_NM for leg in legs]
-    yield "protection_area", lambda _, at: area.margin_m(at.leg, at.along_leg_m, at.cross_track_m)
-    yield "rnp", lambda _, at: rnps_m[at.leg] - abs(at.cross_track_m)
-    yield "bank", lambda state, _: limits.bank_deg - abs(state.bank_deg)
-    if (highest_ft := limits.max_altitude_ft) is not None:
-        yield "max_altitude", lambda state, _: highest_ft - state.altitude_ft
-    if (slowest_fps := limits.min_airspeed_fps) is not None:
-        yield "min_airspeed", lambda state, _: state.airspeed_fps - slowest_fps
-    if (fastest_fps := limits.max_airspeed_fps) is not None:
-        yield "max_airspeed", lambda state, _: fastest_fps - state.airspeed_fps
-    if (lowest_ft := limits.min_altitude_ft) is not None:
-        yield "min_altitude", lambda state, _: state.altitude_ft - lowest_ft
-
-    on_path = [procedure.runway is not None and leg.segment == "final" for leg in legs]
-    floors_ft = [
-        -math.inf if final else leg_floor_ft(start, leg.fix) - limits.altitude_tolerance_ft
-        for start, leg, final in zip(procedure.fixes, legs, on_path, strict=False)
-    ]
-    if max(floors_ft) > (-math.inf if lowest_ft is None else lowest_ft):
-        yield "segment_altitude", lambda state, at: state.altitude_ft - floors_ft[at.leg]
-    if runway := procedure.runway:
-
-        def vertical_path(state: State, at: Position) -> float:
-            if not on_path[at.leg]:
-                return NOT_JUDGED
-            return limits.vertical_path_ft - abs(state.altitude_ft - glide_path_ft(runway, path.length_m - at.along_m))
-
-        yield "vertical_path", vertical_path
-
-
-def leg_floor_ft(start: Fix, end: Fix) -> float:
-    """The lowest altitude at the end of a leg holds all along it, unless the leg has to climb there."""
-    if end.min_altitude_ft is None:
-        return -math.inf
-    stated = (end.min_altitude_ft, start.min_altitude_ft, start.max_altitude_ft)
-    return min(altitude_ft for altitude_ft in stated if altitude_ft is not None)
-
-
-def _inside(value: float, low: float | None, high: float | None) -> float:
-    return min(NOT_JUDGED if low is None else value - low, NOT_JUDGED if high is None else high - value)

@@ -1,13 +1,9 @@
-"""The planner's seven manoeuvres, and the autopilot that has a frozen pilot fly them."""
+"""The planner's seven manoeuvres, and the panel on which they select a pilot's targets."""
 
-import math
 from enum import IntEnum
 
-from rnp_envs.flight.aircraft import State
 from rnp_envs.flight.units import wrap_deg
-from rnp_envs.pilot.cockpit import Cockpit, Targets
-from rnp_envs.pilot.envelope import PILOT_HZ, flyable_fps
-from rnp_envs.pilot.loading import Pilot
+from rnp_envs.pilot.cockpit import PILOT_HZ, Cockpit, Targets
 
 HEADING_STEP_DEG = 10.0
 ALTITUDE_STEP_FT = 30.0
@@ -41,46 +37,41 @@ _STEPS = (
 )
 
 
-class Autopilot:
+class ManoeuvrePanel:
     """A manoeuvre steps the selected values. The pilot's targets ease towards them, since every jolt costs thrust.
 
     Attributes:
         selected: The heading, altitude and airspeed that the manoeuvres so far have asked for.
     """
 
-    def __init__(self, pilot: Pilot, cockpit: Cockpit) -> None:
-        self._pilot, self._memory = pilot, None
-        self._cockpit, self.selected = cockpit, cockpit.targets
+    def __init__(self, cockpit: Cockpit) -> None:
+        self._cockpit = cockpit
+        self.selected = cockpit.targets
         cockpit.task = (True, True, True)
+        cockpit.under_planner = True
 
     def select(self, manoeuvre: int, mean_airspeed_fps: float) -> None:
+        self.selected = self.after(manoeuvre, mean_airspeed_fps)
+
+    def after(self, manoeuvre: int, mean_airspeed_fps: float) -> Targets:
         """Heading and altitude steps add up. A speed step is from the present speed, so it acts at once."""
-        state = self._cockpit.aircraft.state
+        state = self._cockpit.state
         turn_deg, climb_ft, faster_fps = _STEPS[manoeuvre]
-        heading_deg, altitude_ft, airspeed_fps, _ = self.selected
+        heading_deg, altitude_ft, airspeed_fps, *_ = self.selected
         if turn_deg * wrap_deg(heading_deg + turn_deg - state.heading_deg) <= HEADING_STEP_DEG * _HEADING_REACH_DEG:
             heading_deg += turn_deg
         if climb_ft * (altitude_ft + climb_ft - state.altitude_ft) <= ALTITUDE_STEP_FT * _ALTITUDE_REACH_FT:
             altitude_ft += climb_ft
         if faster_fps:
             airspeed_fps = mean_airspeed_fps + faster_fps
-        self.selected = Targets(heading_deg, altitude_ft, flyable_fps(airspeed_fps, state))
+        return Targets(heading_deg, altitude_ft, self._cockpit.flyable_fps(airspeed_fps))
 
-    def step(self) -> State:
-        """Fly one pilot step."""
-        cockpit, (policy, instruments) = self._cockpit, self._pilot
-        selected_deg, selected_ft, airspeed_fps, _ = self.selected
-        heading_deg, altitude_ft, _, climb_fps = cockpit.targets
+    def targets(self) -> Targets:
+        """For the next pilot step."""
+        selected_deg, selected_ft, airspeed_fps, *_ = self.selected
+        heading_deg, altitude_ft, _, climb_fps, *_ = self._cockpit.targets
         # A critically damped filter, whose rate tells the pilot how fast to descend
         rate = _ALTITUDE_FILTER_RAD_S
         climb_fps += rate * (rate * (selected_ft - altitude_ft) - 2 * climb_fps) / PILOT_HZ
         heading_deg += (selected_deg - heading_deg) / (_HEADING_LAG_S * PILOT_HZ)
-        cockpit.targets = Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps)
-
-        action, self._memory = policy.predict(instruments.observe(cockpit, cockpit.errors()), self._memory, None, True)
-        return cockpit.fly(action.tolist(), _flight_idle(cockpit.aircraft.state.airspeed_fps))
-
-
-def _flight_idle(airspeed_fps: float) -> float:
-    """The throttle that gives 1,400 lb of thrust. Less would burn the same idle flow, and be a waste."""
-    return 0.175 if airspeed_fps > 440.0 else 0.175 * math.sqrt(max(airspeed_fps - 315.0, 0.0) / 125.0)
+        return Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps)

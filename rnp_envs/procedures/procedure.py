@@ -165,8 +165,8 @@ class Limits:
     vertical_path_ft: float = 75.0  # either side of the glide path, on final
 
     # The stabilised-approach gate, on procedures that end at a runway
-    gate_height_ft: float = 500.0
-    gate_speed_kt: float = 165.0
+    gate_height_ft: float | None = None  # by default the aircraft's
+    gate_speed_kt: float | None = None  # the same
     gate_sink_tolerance_fpm: float = 300.0  # either side of the rate that the glide angle asks for
 
     # Over the whole flight

@@ -14,7 +14,7 @@ from rnp_envs.assessment.statistics import worst_margins
 from rnp_envs.envs.landing_rules import Touchdown
 from rnp_envs.files import replacing
 from rnp_envs.flight.units import M_PER_FT
-from rnp_envs.pilot.envelope import PILOT_HZ
+from rnp_envs.pilot.cockpit import PILOT_HZ
 from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.geometry import draw_legs
 from rnp_envs.procedures.procedure import Procedure

@@ -12,6 +12,7 @@ from rnp_envs import charts
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.charts import FLOWN, INK, LIMIT, to_go_nm
 from rnp_envs.envs.landing_rules import SAFE_LANDING
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
 from rnp_envs.guidance.path import Path
@@ -76,8 +77,21 @@ class Plots:
             charts.draw_constraints(axes, self._procedure, self._path, "speed_kt")
             if runway := self._procedure.runway:
                 slope = np.tan(np.radians(runway.glide_angle_deg))
-                gate_nm = (limits.gate_height_ft - runway.crossing_height_ft) * M_PER_FT / slope / M_PER_NM
-                axes.plot(gate_nm, limits.gate_speed_kt, ls="", marker=11, ms=8, color=INK, label="Stabilised gate")
+                gate_nm = (
+                    ((limits.gate_height_ft or PAPER.gate_height_ft) - runway.crossing_height_ft)
+                    * M_PER_FT
+                    / slope
+                    / M_PER_NM
+                )
+                axes.plot(
+                    gate_nm,
+                    limits.gate_speed_kt or PAPER.gate_speed_kt,
+                    ls="",
+                    marker=11,
+                    ms=8,
+                    color=INK,
+                    label="Stabilised gate",
+                )
         return finish(axes, "Airspeed against its limits.")
 
     def cross_track(self) -> Picture:

@@ -6,9 +6,10 @@ from dataclasses import asdict
 import numpy as np
 from numpy.typing import NDArray
 
-from rnp_envs.assessment.outcomes import ALL_RULES, Outcome
+from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights, worst_margins
 from rnp_envs.assessment.study import Study
+from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.guidance.path import Path
@@ -213,7 +214,7 @@ def span(values: Iterable[float], unit: str, digits: int = 0) -> str:
 
 
 def _margin(rule: str, margin: float, note: str = "") -> Cell:
-    _, unit, thin = ALL_RULES[rule]
+    _, unit, thin, *_ = ALL_RULES[rule]
     if not thin and not margin:  # a rule with no room to spare, like the gear being down
         return Cell("met", note=note)
     tone: Tone = "bad" if margin < 0 else "caution" if margin < thin else "plain"

@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from rnp_envs.envs.landing import LANDING_LAYOUT
+from rnp_envs.envs.landing_flight import FLEET_LANDING_LAYOUT, STOCK_LANDING_LAYOUT
 from rnp_envs.errors import InputError
-from rnp_envs.policy import Vector, read_arrays, write_arrays
+from rnp_envs.features import Law
+from rnp_envs.flight.units import clip
+from rnp_envs.policy import read_arrays, write_arrays
+from rnp_policies.autoland import fleet_laws
 from rnp_policies.autoland.couplers import Array, Coupler, coupler_from, integrate
-from rnp_policies.autoland.laws import STEP_S, Autopilot, Flare, Lateral, clip
+from rnp_policies.autoland.laws import STEP_S, Autopilot, Flare, Lateral
 
 KIND = "autoland"
 
@@ -37,12 +40,13 @@ class Memory:
 
 
 @dataclass(frozen=True, eq=False)
-class Autoland:
-    """Flies `RNP/Landing-v0`. Only a network coupler is learned; the laws around it are designed by hand.
+class Autoland(Law):
+    """Lands every type. Only a network coupler is learned; the laws around it are designed by hand.
 
     Attributes:
         flare: None follows the glide path into the ground, as the paper's tests do.
         smooth_capture: Join the path along a gentle curve. Otherwise the coupler gets the whole first error as a step.
+        capture_lead: The share of that curve's rate that bypasses the coupler. At 0 the coupler alone closes the error.
         about: How the coupler was made, as plain JSON values.
     """
 
@@ -51,32 +55,33 @@ class Autoland:
     flare: Flare | None = field(default_factory=Flare)
     lateral: Lateral = field(default_factory=Lateral)
     smooth_capture: bool = True
+    capture_lead: float = 0.0
     about: dict[str, Any] = field(default_factory=dict)
 
-    def predict(
-        self, observation: Vector, state: Any = None, episode_start: Any = None, deterministic: bool = True
-    ) -> tuple[Vector, Any]:
-        """SB3's `predict`. `state` is a `Memory`, or a list of them for a batch, and is updated in place."""
-        observation = np.asarray(observation)
-        if observation.ndim not in (1, 2) or observation.shape[-1] != len(LANDING_LAYOUT.names):
-            raise InputError(
-                f"the autoland flies RNP/Landing-v0, whose observation has {len(LANDING_LAYOUT.names)} features, "
-                f"but the observation's shape is {observation.shape}"
-            )
-        if observation.ndim == 2:
-            memories = state or [None] * len(observation)
-            starts = np.broadcast_to(False if episode_start is None else episode_start, len(observation))
-            actions, memories = zip(*map(self.predict, observation, memories, starts), strict=True)
-            return np.stack(actions), list(memories)
+    role = "autoland"
+    layouts = (STOCK_LANDING_LAYOUT, FLEET_LANDING_LAYOUT)
+    needs = f"the autoland flies RNP/Landing-v0, whose observation has {len(STOCK_LANDING_LAYOUT.names)} features in the paper's aircraft"
 
-        seen = LANDING_LAYOUT.decode(observation)
-        memory = self._begin(seen) if state is None or episode_start else state
+    def act(self, seen: dict[str, float], memory: Memory | None) -> tuple[tuple[float, ...], Memory]:
+        """The memory is updated in place."""
+        memory = memory or self._begin(seen)
+        if "trim_elevator" in seen:
+            return self._surfaces(seen, memory), memory
+        wanted_sink_mps = self._flare_sink_mps(seen, memory)
+        if self.flare and wanted_sink_mps is not None:
+            return fleet_laws.flare(seen, wanted_sink_mps, self.flare.time_constant_s), memory
+        command_deg, _, lead_mps = self._couple(seen, memory, fleet_laws.DESIGN_SPEED_MPS)
+        path_rad = math.radians(command_deg) / (1 + self.autopilot.pitch_per_path)  # as the basic autopilot settles
+        return fleet_laws.glide(seen, lead_mps + fleet_laws.DESIGN_SPEED_MPS * path_rad), memory
+
+    def _surfaces(self, seen: dict[str, float], memory: Memory) -> tuple[float, ...]:
+        """For the paper's aircraft, which has no fly-by-wire."""
         height_m = seen["wheel_height_m"]
         rudder = self.lateral.rudder(math.radians(seen["heading_error_deg"]), height_m)
         bank_rad = self.lateral.bank_rad(seen["offset_m"], seen["offset_rate_mps"], height_m, rudder)
         aileron = self.lateral.aileron(bank_rad - math.radians(seen["bank_deg"]), seen["roll_rate_rad_s"])
         elevator = self._elevator(self._path_rad(seen, memory), seen, memory)
-        return np.array((elevator, aileron, rudder, 2 * self._throttle(seen, memory) - 1), np.float32), memory
+        return clip(elevator, -1.0, 1.0), aileron, rudder, 2 * self._throttle(seen, memory) - 1
 
     def _begin(self, seen: dict[str, float]) -> Memory:
         slope = (seen["path_error_rate_mps"] - seen["climb_mps"]) / max(seen["ground_speed_mps"], 1.0)
@@ -87,21 +92,33 @@ class Autoland:
         """The path angle to ask of the autopilot: the flare's, or the slope's and the coupler's correction."""
         airspeed_mps, sink_mps = max(seen["airspeed_mps"], 1.0), -seen["climb_mps"]
         slope_sink_mps = seen["path_error_rate_mps"] + sink_mps
-        if self.flare:
-            wanted_mps = self.flare.sink_mps(seen["wheel_height_m"], seen["distance_m"])
-            memory.flaring = memory.flaring or wanted_mps < max(slope_sink_mps, sink_mps)
-            if memory.flaring:
-                return self.flare.path_rad(wanted_mps, sink_mps, airspeed_mps)
+        wanted_sink_mps = self._flare_sink_mps(seen, memory)
+        if self.flare and wanted_sink_mps is not None:
+            return self.flare.path_rad(wanted_sink_mps, sink_mps, airspeed_mps)
+        command_deg, gamma_rad, lead_mps = self._couple(seen, memory, airspeed_mps)
+        correction_rad = math.radians(command_deg) - self.autopilot.pitch_per_path * gamma_rad
+        return (lead_mps - slope_sink_mps) / airspeed_mps + correction_rad
 
+    def _flare_sink_mps(self, seen: dict[str, float], memory: Memory) -> float | None:
+        """The sink rate that the flare wants, once it has begun."""
+        if self.flare is None:
+            return None
+        wanted_mps = self.flare.sink_mps(seen["wheel_height_m"], seen["distance_m"])
+        sink_mps = -seen["climb_mps"]
+        memory.flaring = memory.flaring or wanted_mps < max(seen["path_error_rate_mps"] + sink_mps, sink_mps)
+        return wanted_mps if memory.flaring else None
+
+    def _couple(self, seen: dict[str, float], memory: Memory, airspeed_mps: float) -> tuple[float, float, float]:
+        """The coupler's pitch command in degrees, the path angle that it was shown, and the climb that bypasses it."""
         aim_m, aim_rate_mps = _capture(seen, memory) if self.smooth_capture else (0.0, 0.0)
+        lead_mps = self.capture_lead * aim_rate_mps
         d_m = seen["path_error_m"] - aim_m
-        gamma_rad = (seen["path_error_rate_mps"] - aim_rate_mps) / airspeed_mps
+        gamma_rad = (seen["path_error_rate_mps"] - lead_mps) / airspeed_mps
         d0_m = 0.0 if self.smooth_capture else memory.first_error_m
         signals = np.array((seen["speed_error_mps"], gamma_rad, d_m, d0_m, memory.path_integral))
         command_deg, memory.coupler = self.coupler.command(signals, memory.coupler)
         memory.path_integral = integrate(memory.path_integral, d_m)
-        correction_rad = math.radians(command_deg) - self.autopilot.pitch_per_path * gamma_rad
-        return (aim_rate_mps - slope_sink_mps) / airspeed_mps + correction_rad
+        return float(command_deg), gamma_rad, lead_mps
 
     def _elevator(self, path_rad: float, seen: dict[str, float], memory: Memory) -> float:
         gains, bank_rad = self.autopilot, math.radians(seen["bank_deg"])
@@ -134,7 +151,12 @@ class Autoland:
 
     def save(self, path: Path) -> None:
         laws = {name: asdict(law) for name in _LAWS if (law := getattr(self, name))}
-        header = {"kind": KIND, "features": LANDING_LAYOUT.names, "smooth_capture": self.smooth_capture}
+        header = {
+            "kind": KIND,
+            "features": self.features,
+            "smooth_capture": self.smooth_capture,
+            "capture_lead": self.capture_lead,
+        }
         write_arrays(path, header | laws | {"about": self.about}, self.coupler.arrays())
 
     @classmethod
@@ -142,12 +164,13 @@ class Autoland:
         """Read an autoland's `policy.npz`, or the one in a run's folder."""
         header, arrays = read_arrays(Path(path))
         try:
-            if header["kind"] != KIND or tuple(header["features"]) != LANDING_LAYOUT.names:
+            if header["kind"] != KIND or tuple(header["features"]) != STOCK_LANDING_LAYOUT.names:
                 raise ValueError
             laws: dict[str, Any] = {name: law(**header[name]) for name, law in _LAWS.items() if name in header}
             laws |= {"flare": laws.get("flare"), "smooth_capture": header["smooth_capture"]}
+            laws["capture_lead"] = header.get("capture_lead", 1.0)  # version 1 has no such field, and a full lead
             autoland = cls(coupler_from(arrays), **laws, about=header["about"])
-            autoland.predict(np.full(len(LANDING_LAYOUT.names), 0.5, np.float32))
+            autoland.predict(np.full(len(STOCK_LANDING_LAYOUT.names), 0.5, np.float32))
         except (ArithmeticError, IndexError, KeyError, TypeError, ValueError):
             raise InputError(f"{path} does not hold an autoland for RNP/Landing-v0") from None
         return autoland

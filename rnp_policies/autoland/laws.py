@@ -6,14 +6,10 @@ Angles are in radians, and everything else is in metres and seconds.
 import math
 from dataclasses import dataclass
 
-from rnp_envs.envs.landing import LANDING_HZ
+from rnp_envs.envs.landing_flight import LANDING_HZ
+from rnp_envs.flight.units import clip
 
 STEP_S = 1 / LANDING_HZ
-GRAVITY_MPS2 = 9.80665
-
-
-def clip(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
 
 
 @dataclass(frozen=True)

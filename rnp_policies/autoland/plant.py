@@ -12,7 +12,8 @@ from scipy.linalg import expm
 from rnp_envs.envs.landing_rules import Final
 from rnp_envs.envs.landing_starts import SAARBRUECKEN_09, LandingStart
 from rnp_envs.errors import InputError, require_number
-from rnp_envs.flight.aircraft import Aircraft, linearise
+from rnp_envs.flight.aircraft import Aircraft
+from rnp_envs.flight.stock_model import linearise
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.flight.wind import Wind
 from rnp_policies.autoland.couplers import SIGNALS, Array, Coupler, integrate

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rnp_envs.envs.approach_observations import PLANNER_LAYOUT
+from rnp_envs.envs.approach_features import PLANNER_LAYOUT
 from rnp_envs.pilot.manoeuvres import ALTITUDE_STEP_FT, HEADING_STEP_DEG, SPEED_STEP_FPS, Manoeuvre
 from rnp_envs.policy import Vector
 

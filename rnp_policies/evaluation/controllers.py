@@ -8,13 +8,13 @@ from typing import Any
 import gymnasium as gym
 
 from rnp_envs.assessment.controller import APPROACH, CONTROL, FLAT, Controller
-from rnp_envs.envs.approach_observations import VIEWS
+from rnp_envs.envs.approach_features import PLANNER_LAYOUTS
 from rnp_envs.errors import InputError
-from rnp_envs.pilot.cockpit import INSTRUMENTS
 from rnp_envs.pilot.loading import load_pilot
+from rnp_envs.pilot.pid import PidPilot
+from rnp_envs.pilot.stock_cockpit import StockCockpit
 from rnp_envs.policy import POLICY_FILE, FrozenPolicy, Policy
 from rnp_envs.procedures.loading import bundled_routes
-from rnp_policies.classical.pid_pilot import PidPilot
 from rnp_policies.loading import BUNDLED, CLASSICAL, load
 
 Name = str | os.PathLike[str]
@@ -125,7 +125,9 @@ def _fit(name: str, policy: Any) -> tuple[str, str]:
         raise InputError(f"{name} is neither a planner nor a pilot; to test an autoland, run rnp-autoland")
     if not isinstance(policy, FrozenPolicy) and not hasattr(policy, "observation_space"):
         return APPROACH, "default"
-    keys = [(env_id, key) for env_id in (APPROACH, FLAT) for key in VIEWS] + [(CONTROL, key) for key in INSTRUMENTS]
+    keys = [(env_id, key) for env_id in (APPROACH, FLAT) for key in PLANNER_LAYOUTS] + [
+        (CONTROL, key) for key in StockCockpit.layouts
+    ]
     envs: dict[tuple[str, str], Any] = {key: gym.make(key[0], observation=key[1]).unwrapped for key in keys}
     if not isinstance(policy, FrozenPolicy):
         for key, env in envs.items():

@@ -14,9 +14,12 @@ from rnp_envs.assessment.outcomes import KEPT_TRACKS, Trial, fly_trial
 from rnp_envs.assessment.pilot_tests import examine_pilot
 from rnp_envs.assessment.step_tests import STEPS
 from rnp_envs.assessment.study import Study, study_procedure
-from rnp_envs.envs.approach_base import ApproachBase
+from rnp_envs.envs.procedure_env import ProcedureEnv
 from rnp_envs.errors import InputError
-from rnp_envs.flight.aircraft import DEFAULT_PHYSICS_HZ, DEFAULT_WEIGHT_LB
+from rnp_envs.flight.aircraft import STOCK_PHYSICS_HZ
+from rnp_envs.flight.fleet import PAPER
+from rnp_envs.guidance.optimum import least_fuel
+from rnp_envs.guidance.plan import FlightPlan
 from rnp_envs.policy import Policy
 from rnp_envs.procedures.findings import DEFAULT_LIMITS
 from rnp_envs.procedures.loading import load_procedure, save_procedure
@@ -57,8 +60,8 @@ def evaluate(policy: Choice | None = None, **keys: Any) -> Assessment:
 def evaluate_in_env(policy: Policy, env_id: str, env_kwargs: Mapping[str, Any], episodes: int) -> Assessment:
     """Assess a policy in the env that it was trained in, with no baseline and no autoland."""
     env = gym.make(env_id, **env_kwargs).unwrapped
-    if not isinstance(env, ApproachBase):
-        results = examine_pilot(policy, episodes, physics_hz=env_kwargs.get("physics_hz", DEFAULT_PHYSICS_HZ))
+    if not isinstance(env, ProcedureEnv):
+        results = examine_pilot(policy, episodes, physics_hz=env_kwargs.get("physics_hz", STOCK_PHYSICS_HZ))
         return PilotAssessment(_THIS_RUN, results, _channels(env_id))
     controller = Controller(_THIS_RUN, policy, env_id, dict(env_kwargs))
     trials = [Trial(controller, env.procedure, TEST_SEED + index, {}, index < KEPT_TRACKS) for index in range(episodes)]
@@ -122,10 +125,8 @@ def _fly_procedure(controller: Controller, settings: Settings) -> Assessment:
 
 
 def _bound_lb(procedure: Procedure, study: Study) -> float | None:
-    from rnp_policies.classical.fuel_bound import fuel_bound  # SciPy is slow to import
-
-    weight_lb = min((each.weight_lb for each in study.outcomes), default=DEFAULT_WEIGHT_LB)
+    weight_lb = min((each.weight_lb for each in study.outcomes), default=PAPER.default_weight_lb)
     try:
-        return fuel_bound(procedure, weight_lb).fuel_lb
+        return least_fuel(FlightPlan(procedure, PAPER, weight_lb)).fuel_lb
     except InputError:  # no flight along the centreline keeps to the limits
         return None

@@ -12,7 +12,8 @@ from rnp_envs.envs.landing import LandingEnv
 from rnp_envs.envs.landing_rules import SAFE_LANDING, Touchdown, verdict
 from rnp_envs.envs.landing_starts import SAARBRUECKEN_09, approach_speed_kt
 from rnp_envs.flight import aircraft as aircraft_module
-from rnp_envs.flight.aircraft import Aircraft, Start
+from rnp_envs.flight.aircraft import Aircraft
+from rnp_envs.flight.state import Start
 from rnp_envs.flight.units import FPS_PER_KT, M_PER_FT
 
 ON_PATH = {"weight_lb": 121_000, "path_error_m": 0, "offset_m": 0, "track_error_deg": 0}

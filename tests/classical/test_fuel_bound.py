@@ -4,14 +4,15 @@ from dataclasses import replace
 import gymnasium as gym
 import numpy as np
 import pytest
-
-from rnp_envs import InputError, Procedure, Wind, load_procedure
-from rnp_envs.flight.aircraft import Aircraft, Start
-from rnp_envs.flight.units import calibrated_airspeed_kt
-from rnp_envs.procedures.procedure import WGS84, Entry, Fix, Leg, Limits
 from rnp_policies.classical.fuel_bound import fuel_bound
 from rnp_policies.classical.performance import PerformanceTable
-from rnp_policies.classical.pid_pilot import PidPilot
+
+from rnp_envs import InputError, Procedure, Wind, load_procedure
+from rnp_envs.flight.aircraft import Aircraft
+from rnp_envs.flight.state import Start
+from rnp_envs.flight.units import calibrated_airspeed_kt
+from rnp_envs.pilot.pid import PidPilot
+from rnp_envs.procedures.procedure import WGS84, Entry, Fix, Leg, Limits
 
 WEIGHT_LB = 126_000.0
 IDLE_FLOW_LB_S = 0.4505

@@ -6,9 +6,10 @@ import pytest
 from experiments.tune_pid import command as tune_pid
 from rnp_envs import InputError
 from rnp_envs.assessment.step_tests import STEPS, step_test
-from rnp_envs.envs.control import TOLERANCES, ControlEnv
+from rnp_envs.envs.control import ControlEnv
 from rnp_envs.flight.units import true_airspeed_fps
-from rnp_policies.classical.pid_pilot import PAPER_GAINS, TUNED_GAINS, Pid, PidPilot
+from rnp_envs.pilot.pid import PAPER_GAINS, TUNED_GAINS, Pid, PidPilot
+from rnp_envs.pilot.stock_cockpit import TOLERANCES
 
 FRESH_SEEDS = range(2_000_000, 2_000_004)
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from rnp_envs import InputError, Wind
-from rnp_envs.pilot.cockpit import PILOT_LAYOUT
+from rnp_envs.pilot.pid import PidPilot
+from rnp_envs.pilot.stock_cockpit import PILOT_LAYOUT
 from rnp_envs.policy import FrozenPolicy
-from rnp_policies.classical.pid_pilot import PidPilot
 
 START = {"heading_deg": 100, "altitude_ft": 5000, "airspeed_fps": 450}
 TASK_ID = slice(-3, None)

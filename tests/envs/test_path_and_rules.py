@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rnp_envs import Wind, load_procedure
-from rnp_envs.flight.aircraft import State
+from rnp_envs.flight.state import State
 from rnp_envs.flight.units import wrap_deg
 from rnp_envs.guidance.corridor import Corridor
 from rnp_envs.guidance.path import Path
-from rnp_envs.guidance.rules import Referee
+from rnp_envs.guidance.referee import Referee
 from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.generator import random_procedure
 

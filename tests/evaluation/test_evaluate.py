@@ -11,8 +11,8 @@ import rnp_policies
 from experiments.evaluate.command import main
 from experiments.train.final_test import assess_policy
 from rnp_envs import load_procedure, save_procedure
+from rnp_envs.pilot.pid import PidPilot
 from rnp_envs.policy import FrozenPolicy
-from rnp_policies.classical.pid_pilot import PidPilot
 from rnp_policies.evaluation.controllers import load_controller, own_route
 from rnp_policies.evaluation.entry import default_planner
 

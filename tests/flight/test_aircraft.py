@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from rnp_envs import InputError, Wind
-from rnp_envs.flight.aircraft import Aircraft, Start
+from rnp_envs.flight.aircraft import Aircraft
+from rnp_envs.flight.state import Start
 from rnp_envs.flight.units import FPS_PER_KT, calibrated_airspeed_kt, true_airspeed_fps, wrap_deg
 
 KG_PER_LB = 0.45359237

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+from rnp_envs.pilot.envelope import configuration
 
 from rnp_envs import Wind
 from rnp_envs.envs.control_tasks import start_at
 from rnp_envs.flight.aircraft import Aircraft
 from rnp_envs.flight.units import true_airspeed_fps
-from rnp_envs.pilot.cockpit import INSTRUMENTS, PILOT_LAYOUT, Cockpit, Targets
-from rnp_envs.pilot.envelope import configuration
+from rnp_envs.pilot.cockpit import Cockpit, Targets
+from rnp_envs.pilot.stock_cockpit import PILOT_LAYOUT, StockCockpit
 
 
 def build(speed_kt=250, altitude_ft=5000, weight_lb=126_000):
@@ -43,7 +44,7 @@ def test_errors_take_the_short_way_round_and_the_observation_decodes_to_them():
     cockpit = build()
     state = cockpit.aircraft.state
     cockpit.targets = Targets(20, 4900, state.airspeed_fps + 10, climb_fps=-12)
-    seen = PILOT_LAYOUT.decode(INSTRUMENTS["default"].observe(cockpit, cockpit.errors()))
+    seen = PILOT_LAYOUT.decode(StockCockpit.layouts["default"].observe(cockpit, cockpit.errors()))
     expected = {
         "heading_error_deg": 30,
         "altitude_error_ft": -100,

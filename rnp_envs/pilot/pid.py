@@ -1,20 +1,21 @@
-"""The paper's five PID loops (Figs. 10 and 11): heading to roll to aileron, altitude to pitch to elevator, and
-airspeed to throttle."""
+"""The classical pilot. In the paper's aircraft it is the paper's five PID loops (Figs. 10 and 11): heading to roll to
+aileron, altitude to pitch to elevator, and airspeed to throttle. In the others, fly-by-wire leaves it three gains."""
 
 import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from rnp_envs.errors import InputError
-from rnp_envs.flight.units import true_airspeed_fps
-from rnp_envs.pilot.cockpit import PILOT_LAYOUT, TURN_BANK_DEG
-from rnp_envs.pilot.envelope import PILOT_HZ
-from rnp_envs.policy import Vector
+from rnp_envs.features import Law
+from rnp_envs.flight.units import GRAVITY_FPS2, clip, true_airspeed_fps
+from rnp_envs.pilot.cockpit import PILOT_HZ
+from rnp_envs.pilot.fleet_cockpit import FLEET_LAYOUT, PILOT_AUTHORITY
+from rnp_envs.pilot.stock_cockpit import CLIMB_LIMITS_FPS, PILOT_LAYOUT, TURN_BANK_DEG
 
 REFERENCE_FPS = 450.0  # the outer loops' gains hold as written at this true airspeed, and are scaled to others
-_CLIMB_LIMITS_FPS = (-38.0, 25.0)
+
+_BANK_GAIN_PER_S = 0.8
+_CLIMB_GAIN_PER_S = 0.6
+_SPEED_GAIN_PER_S = 0.08
 
 
 class Pid(NamedTuple):
@@ -99,30 +100,21 @@ class _Memory(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PidPilot:
+class PidPilot(Law):
     """A classical pilot that sees what the learned one sees and moves what it moves. It leaves the rudder alone."""
 
     gains: PidGains = TUNED_GAINS
 
-    def predict(
-        self, observation: Vector, state: Any = None, episode_start: Any = None, deterministic: bool = True
-    ) -> tuple[Vector, Any]:
-        observation = np.asarray(observation)
-        if observation.shape[-1:] != (len(PILOT_LAYOUT.names),) or observation.ndim > 2:
-            raise InputError(
-                f"the PID pilot takes the default observation, of {len(PILOT_LAYOUT.names)} features, "
-                f"but the observation's shape is {observation.shape}"
-            )
-        if observation.ndim == 1:
-            starts = episode_start is not None and np.any(episode_start)
-            action, memory = self._act(PILOT_LAYOUT.decode(observation), None if starts else state)
-            return np.array(action, np.float32), memory
-        blank = [None] * len(observation)
-        rows = zip(observation, state or blank, blank if episode_start is None else episode_start, strict=True)
-        actions, memories = zip(*(self.predict(*row) for row in rows), strict=True)
-        return np.array(actions), memories
+    role = "pilot"
+    layouts = (PILOT_LAYOUT, FLEET_LAYOUT)
+    needs = f"the PID pilot takes a control env's default observation, of {len(PILOT_LAYOUT.names)} features in the paper's aircraft"
 
-    def _act(self, seen: dict[str, float], memory: _Memory | None) -> tuple[tuple[float, ...], _Memory]:
+    def act(self, seen: dict[str, float], memory: Any) -> tuple[tuple[float, ...], Any]:
+        if "lever" in seen:
+            return _fleet_action(seen), None
+        return self._five_loops(seen, memory)
+
+    def _five_loops(self, seen: dict[str, float], memory: _Memory | None) -> tuple[tuple[float, ...], _Memory]:
         gains = self.gains
         airspeed_fps = true_airspeed_fps(seen["calibrated_over_220_kt"] + 220, seen["altitude_over_5000_ft"] + 5000)
         speed_ratio, deg_per_fps = airspeed_fps / REFERENCE_FPS, math.degrees(1 / airspeed_fps)
@@ -151,7 +143,7 @@ class PidPilot:
         )
 
         target_climb_fps = seen["target_climb_fps"]
-        lowest_fps, highest_fps = _CLIMB_LIMITS_FPS
+        lowest_fps, highest_fps = CLIMB_LIMITS_FPS
         correction_deg, altitude = gains.altitude.step(
             seen["altitude_error_ft"] / speed_ratio,
             (target_climb_fps - seen["climb_fps"]) / speed_ratio,
@@ -167,6 +159,16 @@ class PidPilot:
         )
         memory = _Memory(heading, roll, altitude, pitch, speed, level_pitch_deg, steady_fps)
         return (-nose_up, aileron, 0.0, throttle), memory
+
+
+def _fleet_action(seen: dict[str, float]) -> tuple[float, ...]:
+    load_g = _CLIMB_GAIN_PER_S * seen["climb_gap_fps"] / GRAVITY_FPS2
+    acceleration_g = _SPEED_GAIN_PER_S * seen["airspeed_error_fps"] / GRAVITY_FPS2
+    return (
+        clip(-load_g / PILOT_AUTHORITY.load_g, -1.0, 1.0),
+        clip(_BANK_GAIN_PER_S * seen["bank_gap_deg"] / PILOT_AUTHORITY.roll_rate_deg_s, -1.0, 1.0),
+        clip(acceleration_g / PILOT_AUTHORITY.acceleration_g, -1.0, 1.0),
+    )
 
 
 def _lag(estimate: float, measured: float, time_constant_s: float) -> float:

@@ -1,0 +1,140 @@
+"""The descent that a flight management system plans: backwards from the gate, near idle, as high and clean as it can."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rnp_envs.flight.record import Series
+from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip
+from rnp_envs.guidance.constraints import or_else
+from rnp_envs.guidance.envelope import STEEPEST_GRADIENT, Envelope
+from rnp_envs.guidance.profile import STATION_M, Table
+from rnp_envs.guidance.routing import Routing
+from rnp_envs.procedures.procedure import Entry
+
+_STRIDE = 4  # stations in a step of the backward pass
+_IDLE_SHARE = 0.92  # of the energy that idle loses; the rest is in hand for an unforecast tailwind
+_BRAKED_SHARE = 0.85  # of what it loses with the speedbrake
+_DESCENDING_SHARE = 0.35  # of that energy, while slowing: the descent goes on, but shallower
+_LEAST_SLOWING_G = 0.012  # where idle cannot give this much, the speedbrake does
+_MOST_SLOWING_G = 0.055  # any more would outrun the flaps
+_STEEP_WINDOW_M = 3000.0  # a steeper stretch that is shorter than this may gain a little speed instead
+_UNDER_LIMIT_KT = 1.0
+_UNDER_PLACARD_KT = 12.0  # on a slope that needs a stage's drag
+_MINIMUM_SLACK_KT = 2.0
+
+
+class Schedule:
+    """The planned altitude, calibrated speed and stage of flap along the path, and the entry that they start from."""
+
+    def __init__(self, routing: Routing, envelope: Envelope) -> None:
+        self._routing = routing
+        self._envelope = envelope
+        aircraft, stated = routing.aircraft, routing.procedure.entry
+        self._selection_kt = aircraft.selection_speeds_kt(routing.weight_lb)
+        self._drag_stages = self._stages_for_drag()
+
+        cruise_kt = (
+            aircraft.entry_speed_kt if stated.airspeed_fps is None else envelope.calibrated_kt(stated.airspeed_fps)
+        )
+        placards_kt = np.array([math.inf, *(stage.max_speed_kt - _UNDER_PLACARD_KT for stage in aircraft.stages[1:])])
+        caps_kt = np.minimum(
+            np.minimum(envelope.fastest_kt - _UNDER_LIMIT_KT, cruise_kt), placards_kt[self._drag_stages]
+        )
+        caps_kt = np.maximum(np.minimum.accumulate(caps_kt), envelope.slowest_kt)  # once slowed, it stays slow
+        altitudes_ft, speeds_kt = self._backwards(caps_kt)
+        needed_kt = np.maximum(envelope.slowest_kt - _MINIMUM_SLACK_KT, routing.approach_speed_kt)
+        speeds_kt = np.maximum(np.minimum.accumulate(speeds_kt), needed_kt)
+
+        fastest_ahead_kt = np.maximum.accumulate(speeds_kt[::-1])[::-1]
+        stages = np.maximum(self._usual_stages(fastest_ahead_kt), self._drag_stages)
+        self.altitude_ft = Table(altitudes_ft)
+        self.speed_kt = Table(speeds_kt)
+        self.stage = Table(stages.astype(float))
+
+        entry_fps = or_else(
+            stated.airspeed_fps, routing.atmosphere.true_airspeed_fps(float(speeds_kt[0]), envelope.entry_ft)
+        )
+        crab_deg = math.degrees(math.asin(clip(routing.crosswind_fps[0] / entry_fps, -0.9, 0.9)))
+        heading_deg = or_else(stated.heading_deg, float(routing.courses_deg[0] + crab_deg) % 360)
+        self.entry = Entry(envelope.entry_ft, entry_fps, heading_deg)
+
+    def _usual_stages(self, speeds_kt: Series) -> NDArray[np.intp]:
+        return (speeds_kt[:, None] < self._selection_kt).sum(axis=1)
+
+    def _stages_for_drag(self) -> NDArray[np.intp]:
+        """The stage that a steep descent needs, so that the speedbrake can hold the speed. It then stays out."""
+        routing, envelope, aircraft = self._routing, self._envelope, self._routing.aircraft
+        window = round(_STEEP_WINDOW_M / STATION_M)
+        ahead_ft = np.pad(envelope.steady_ft, (0, window), mode="edge")[window:]
+        slopes = (envelope.steady_ft - ahead_ft) * M_PER_FT / _STEEP_WINDOW_M
+        stages = np.zeros(len(slopes), np.intp)
+        for index, stage in enumerate(aircraft.stages[:-1]):
+            speeds_kt = np.minimum(
+                envelope.fastest_kt, min(stage.max_speed_kt - _UNDER_PLACARD_KT, aircraft.entry_speed_kt)
+            )
+            zero_drag = aircraft.zero_drag(index, index >= aircraft.gear_stage, speedbrake=1.0)
+            gradients = aircraft.idle_gradient(zero_drag, speeds_kt, envelope.steady_ft, routing.weight_lb)
+            too_steep = slopes * (1 + routing.tailwind_fps / (speeds_kt * envelope.fps_per_kt)) > gradients
+            stages[too_steep & (stages == index)] += 1
+        allowed = np.array([stage.max_speed_kt - _UNDER_PLACARD_KT for stage in aircraft.stages[1:]])
+        needed_ahead_kt = np.maximum.accumulate(envelope.slowest_kt[::-1])[::-1]
+        return np.minimum(np.maximum.accumulate(stages), (needed_ahead_kt[:, None] < allowed).sum(axis=1))
+
+    def _backwards(self, caps_kt: Series) -> tuple[Series, Series]:
+        """Each step back gains the energy that idle would lose, as speed first and then as height."""
+        routing, envelope, aircraft = self._routing, self._envelope, self._routing.aircraft
+        altitudes_ft = envelope.steady_ft.copy()
+        speeds_kt = np.full(
+            len(caps_kt), routing.approach_speed_kt if routing.procedure.runway else self._slowest_clean_kt()
+        )
+        stations = [*range(envelope.gate, 0, -_STRIDE), 0]
+        altitude_ft = float(altitudes_ft[envelope.gate])
+        speed_kt = min(float(speeds_kt[-1]), float(caps_kt[envelope.gate]))
+        rows = [(altitude_ft, speed_kt)]
+        for after, station in pairwise(stations):
+            step_ft = (after - station) * STATION_M / M_PER_FT
+            cap_kt = float(caps_kt[station : after + 1].min())
+            fps_per_kt = float(envelope.fps_per_kt[station])
+            airspeed_fps = speed_kt * fps_per_kt
+            through_air_ft = (
+                step_ft * airspeed_fps / max(airspeed_fps + float(routing.tailwind_fps[station]), airspeed_fps / 2)
+            )
+            stage = max(sum(speed_kt < each for each in self._selection_kt), int(self._drag_stages[station]))
+            idle, braked = (
+                aircraft.idle_gradient(
+                    aircraft.zero_drag(stage, stage >= aircraft.gear_stage, brake),
+                    speed_kt,
+                    altitude_ft,
+                    routing.weight_lb,
+                )
+                for brake in (0.0, 1.0)
+            )
+            gain_ft = _IDLE_SHARE * idle * through_air_ft
+
+            # The same calibrated speed is a faster true one higher up, which takes a share of the energy.
+            thinning_ft = (speed_kt**2) * (fps_per_kt**2 - float(envelope.fps_per_kt[after]) ** 2) / (2 * GRAVITY_FPS2)
+            room_ft = (cap_kt**2 - speed_kt**2) * fps_per_kt**2 / (2 * GRAVITY_FPS2)
+            rise_ft = clip(
+                gain_ft - thinning_ft - max(room_ft, 0.0), _DESCENDING_SHARE * gain_ft, STEEPEST_GRADIENT * step_ft
+            )
+            higher_ft = clip(
+                altitude_ft + rise_ft, float(envelope.steady_ft[station]), float(envelope.highest_ft[station])
+            )
+            spent_ft = (higher_ft - altitude_ft) * routing.atmosphere.stretch(altitude_ft) + thinning_ft
+            with_brake_ft = min(_LEAST_SLOWING_G * through_air_ft, _BRAKED_SHARE * braked * through_air_ft - spent_ft)
+            kinetic_ft = clip(max(gain_ft - spent_ft, with_brake_ft), 0.0, _MOST_SLOWING_G * through_air_ft)
+            speed_kt = min(math.sqrt(airspeed_fps**2 + 2 * GRAVITY_FPS2 * kinetic_ft) / fps_per_kt, cap_kt)
+            altitude_ft = higher_ft
+            rows.append((altitude_ft, speed_kt))
+        before_gate = np.arange(envelope.gate + 1)
+        for series, values in zip((altitudes_ft, speeds_kt), np.array(rows[::-1]).T, strict=True):
+            series[before_gate] = np.interp(before_gate, stations[::-1], values)
+        altitudes_ft[0] = envelope.entry_ft
+        return altitudes_ft, speeds_kt
+
+    def _slowest_clean_kt(self) -> float:
+        """Where a route without a runway ends."""
+        return max(self._selection_kt[0] + _UNDER_LIMIT_KT, float(self._envelope.slowest_kt[-1]))

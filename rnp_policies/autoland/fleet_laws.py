@@ -1,0 +1,50 @@
+"""The autoland's hand-designed laws for a cockpit with fly-by-wire. One set of gains serves every type."""
+
+import math
+
+from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip
+from rnp_envs.pilot.fleet_cockpit import LANDING_AUTHORITY, PILOT_AUTHORITY
+from rnp_policies.autoland.laws import Lateral
+
+DESIGN_SPEED_MPS = 80.0  # of the plant that the coupler learnt on, so that its loop has the same gain at any speed
+
+_GRAVITY_MPS2 = GRAVITY_FPS2 * M_PER_FT
+_CLIMB_GAIN_PER_S = 1.0
+_FLARE_GAIN_PER_S = 1.2
+_SPEED_GAIN_PER_S = 0.08
+_RETARD_G = 0.02
+_SHORT_FINAL_M = 30.0  # below this height, precision counts for more than comfort
+_LOW_SPEED_GAIN_PER_S = 0.25  # against the wind's shear
+_BANK_GAIN_PER_S = 1.0
+_MOST_DECRAB_DEG = 4.0
+_DECRAB_HEIGHT_M = 3.0
+
+_LATERAL = Lateral(closing_time_s=10.0, closing_mps2=0.6, bank_per_drift=0.03, bank_per_rudder=0.06)
+
+
+def glide(seen: dict[str, float], wanted_rate_mps: float) -> tuple[float, ...]:
+    """The action that moves away from the glide path at the rate that the coupler wants."""
+    climb_mps2 = _CLIMB_GAIN_PER_S * (wanted_rate_mps - seen["path_error_rate_mps"])
+    gain_per_s = _LOW_SPEED_GAIN_PER_S if seen["wheel_height_m"] < _SHORT_FINAL_M else _SPEED_GAIN_PER_S
+    return _action(seen, climb_mps2, -gain_per_s * seen["steady_speed_error_mps"] / _GRAVITY_MPS2)
+
+
+def flare(seen: dict[str, float], wanted_sink_mps: float, time_constant_s: float) -> tuple[float, ...]:
+    sink_mps = -seen["climb_mps"]
+    return _action(seen, sink_mps / time_constant_s + _FLARE_GAIN_PER_S * (sink_mps - wanted_sink_mps), -_RETARD_G)
+
+
+def _action(seen: dict[str, float], climb_mps2: float, acceleration_g: float) -> tuple[float, ...]:
+    height_m = seen["wheel_height_m"]
+    crab_deg = seen["heading_error_deg"] + seen["sideslip_deg"]
+    sideslip_deg = clip(crab_deg, -_MOST_DECRAB_DEG, _MOST_DECRAB_DEG) if height_m < _DECRAB_HEIGHT_M else 0.0
+    yaw = sideslip_deg / LANDING_AUTHORITY.sideslip_deg
+    bank_deg = math.degrees(_LATERAL.bank_rad(seen["offset_m"], seen["offset_rate_mps"], height_m, yaw))
+    fastest_deg_s = (LANDING_AUTHORITY if height_m < _SHORT_FINAL_M / 2 else PILOT_AUTHORITY).roll_rate_deg_s
+    roll_deg_s = clip(_BANK_GAIN_PER_S * (bank_deg - seen["bank_deg"]), -fastest_deg_s, fastest_deg_s)
+    return (
+        clip(-climb_mps2 / _GRAVITY_MPS2 / LANDING_AUTHORITY.load_g, -1.0, 1.0),
+        roll_deg_s / LANDING_AUTHORITY.roll_rate_deg_s,
+        yaw,
+        clip(acceleration_g / LANDING_AUTHORITY.acceleration_g, -1.0, 1.0),
+    )
