@@ -10,3 +10,7 @@ wind: mostly_calm   # precision is learnt in calm air
 env:
   episode_s: 100
   task_interval_s: 20
+
+when:   # defaults that depend on another key
+  aircraft:
+    fleet: {task: {steps: 400000}, wind: light, env: {episode_s: 120, task_interval_s: 40}, algo: {gamma: 0.97, target_entropy: -5}}

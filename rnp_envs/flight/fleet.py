@@ -71,15 +71,21 @@ def _read(path: Path, kind: type[AircraftType]) -> AircraftType:
     if path.stat().st_size > MAX_SHEET_BYTES:
         raise InputError(f"larger than the limit of {MAX_SHEET_BYTES // 1000} kB")
     try:
-        return kind.model_validate(read_yaml(path))
+        return kind.model_validate(_parse(path))
     except ValidationError as error:
         problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         place = ".".join(map(str, problem["loc"])) or "the sheet"
         raise InputError(f"{place}: {problem['msg'].removeprefix('Value error, ')}") from None
 
 
-def read_yaml(path: Path) -> object:
-    return yaml.safe_load(path.read_bytes())
+def _parse(path: Path) -> object:
+    content = path.read_bytes()
+    try:
+        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(content)):
+            raise InputError("a sheet cannot hold YAML aliases")
+        return yaml.safe_load(content)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"not valid YAML ({' '.join(str(error).split())[:200]})") from None
 
 
 def _faults(sheet: AircraftType) -> Iterator[str]:
