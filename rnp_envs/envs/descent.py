@@ -91,6 +91,8 @@ class DescentEnv(ProcedureEnv):
     Reset options: `wind`, `weight_lb` and `entry` replace the env's and the procedure's for this episode.
     """
 
+    _now: DescentSituation
+
     def __init__(
         self,
         *,

@@ -1,4 +1,4 @@
-"""An aircraft on its way to a runway, as an autoland sees and moves it. Its sensors are perfect, as a beam's nearly are."""
+"""An aircraft on its way to a runway, as an autoland sees and moves it. Its sensors are perfect."""
 
 from collections.abc import Sequence
 

@@ -52,8 +52,9 @@ class ProcedureEnv(FlightEnv):
         self.procedures = [None if str(each).lower() == "random" else load_procedure(each) for each in routes]
         self._weather = as_weather(wind)
         self._weight_lb = weight_lb
-        for each in self.fleet if weight_lb is not None else ():
-            each.require_weight(weight_lb)
+        if weight_lb is not None:
+            for each in self.fleet:
+                each.require_weight(weight_lb)
         self._plans: dict[tuple[Any, ...], FlightPlan] = {}
 
     @property

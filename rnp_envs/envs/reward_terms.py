@@ -24,7 +24,7 @@ def choose_terms(
     require_number("fuel_weight", fuel_weight, 0)
     if callable(reward):
         return [RewardTerm("reward", 1.0, reward)]
-    terms = choose("reward", reward, rewards) if isinstance(reward, str) or not isinstance(reward, Sequence) else reward
+    terms: Sequence[Any] = reward if isinstance(reward, list | tuple) else choose("reward", reward, rewards)
     if not all(isinstance(term, RewardTerm) for term in terms) or len({term.name for term in terms}) < len(terms):
         raise InputError("a reward is a name, a function of the step, or a list of RewardTerms with different names")
     return [term._replace(weight=term.weight * fuel_weight) if term.name == "fuel" else term for term in terms]

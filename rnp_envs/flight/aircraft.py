@@ -48,6 +48,9 @@ class Aircraft:
         air_fps: The air's velocity during the last step.
     """
 
+    state: State
+    air_fps: Velocity
+
     def __init__(
         self,
         start: Start,
@@ -143,7 +146,7 @@ class Aircraft:
         start = self.start
         self._model = model or (StockModel if self.type.is_stock else SheetModel)(self.type, self._physics_hz)
         self._moved = Levers(int(start.flaps_down), start.gear_down)
-        self.air_fps: Velocity = (*self.wind.steady_fps(start.altitude_ft - start.terrain_ft), 0.0)
+        self.air_fps = (*self.wind.steady_fps(start.altitude_ft - start.terrain_ft), 0.0)
         self.trim = self._model.put_in_flight(start, self.air_fps)
         self._physics_steps = 0
         fuel_used_lb = 0.0

@@ -49,12 +49,12 @@ class Engine(Section):
     count: int = Field(ge=1, le=8)
     spool_s: float = Field(ge=0.2, le=6)
     idle_flow_kg_s: float = Field(gt=0, le=2)
-    rated_thrust_lb: float | None = Field(None, gt=0)
-    climb_flow_kg_s: float | None = Field(None, gt=0, le=10)
-    kg_per_kwh: float | None = Field(None, ge=0.1, le=1)
+    rated_thrust_lb: float | None = Field(default=None, gt=0)
+    climb_flow_kg_s: float | None = Field(default=None, gt=0, le=10)
+    kg_per_kwh: float | None = Field(default=None, ge=0.1, le=1)
     idle: ThrustFit
     climb: ThrustFit
-    go_around_share: float = Field(1.2, ge=1, le=2)
+    go_around_share: float = Field(default=1.2, ge=1, le=2)
 
     @model_validator(mode="after")
     def _burns_fuel(self) -> Self:
@@ -80,7 +80,7 @@ class Engine(Section):
         return self.count * self.idle_flow_kg_s / KG_PER_LB * share
 
     def flow_per_thrust_per_s(self, airspeed_fps: Any, temperature_ratio: Any) -> Any:
-        """The fuel for each pound of thrust above idle. It is the same at any power, so no throttle pattern saves any."""
+        """The fuel for each pound of thrust above idle. It is the same at any power, so pulsing saves none."""
         if self.kg_per_kwh is not None:
             return self.kg_per_kwh / KG_PER_LB / 3600 * _KW_PER_LB_FPS * airspeed_fps / _PROPELLER_EFFICIENCY
         assert self.climb_flow_kg_s and self.rated_thrust_lb

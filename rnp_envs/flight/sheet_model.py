@@ -81,7 +81,7 @@ class SheetModel(Model):
         )
 
     def put_in_flight(self, start: Start, air_fps: Velocity) -> Controls:
-        """The trim has a closed form. Where idle is too much thrust for it, the flight starts at idle, gaining speed."""
+        """The trim has a closed form. Where idle is too much thrust, the flight starts at idle, gaining speed."""
         aircraft, derivatives = self.aircraft, self.aircraft.derivatives
         path_rad = math.radians(self._place(start, air_fps))
         for axis in ("rate", "position"):

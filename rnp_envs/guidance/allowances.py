@@ -22,7 +22,8 @@ _STEEPEST = 0.15  # climb or descent, which no pilot here exceeds
 
 
 class Allowance(NamedTuple):
-    """At one station. Altitudes and speeds are true, and each array has a value for each stage of flap."""
+    """At one station. Altitudes and speeds are true, speeds have a row for the floor and one for the ceiling,
+    and each row has a value for each stage of flap."""
 
     along_m: float
     fix: str  # the name of this fix, or of the next
@@ -38,8 +39,8 @@ class Allowance(NamedTuple):
     @property
     def energy_range_ft(self) -> tuple[float, float]:
         return (
-            energy_height_ft(self.floor_ft, self.slowest_fps[self.allowed].min()),
-            energy_height_ft(self.ceiling_ft, self.fastest_fps[self.allowed].max()),
+            energy_height_ft(self.floor_ft, self.slowest_fps[0, self.allowed].min()),
+            energy_height_ft(self.ceiling_ft, self.fastest_fps[1, self.allowed].max()),
         )
 
 
@@ -61,13 +62,14 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
     gate_ft = runway.elevation_ft + plan.gate_height_ft if runway else -math.inf
     configured = atmosphere.true_ft(ceiling_ft) <= gate_ft
     slowest_kt, fastest_kt = _speeds_kt(plan, at_fixes, configured)
+    edges_ft = np.stack([floor_ft, ceiling_ft], axis=1)[:, :, None]
     slowest_fps = np.maximum(
-        atmosphere.true_airspeed_fps(slowest_kt, floor_ft[:, None]), or_else(plan.limits.min_airspeed_fps, 0.0)
+        atmosphere.true_airspeed_fps(slowest_kt[:, None], edges_ft), or_else(plan.limits.min_airspeed_fps, 0.0)
     )
     fastest_fps = np.minimum(
-        atmosphere.true_airspeed_fps(fastest_kt, ceiling_ft[:, None]), or_else(plan.limits.max_airspeed_fps, math.inf)
+        atmosphere.true_airspeed_fps(fastest_kt[:, None], edges_ft), or_else(plan.limits.max_airspeed_fps, math.inf)
     )
-    allowed = slowest_fps <= fastest_fps
+    allowed = (slowest_fps <= fastest_fps).any(axis=1)
     allowed[configured, :-1] = False
     if not allowed.any(axis=1).all():
         fix = names[allowed.any(axis=1).argmin()]
@@ -105,7 +107,12 @@ def _altitudes_ft(plan: FlightPlan, along_m: Series, at_fixes: NDArray[np.int_])
         along_m, or_else(limits.max_altitude_ft, max(highest_ft, *plan.profile.asked_ft, entry_ft))
     )
 
-    def narrow(where: slice | int, low_ft: float | Series, high_ft: float | Series, tolerance_ft: float = 0.0) -> None:
+    def narrow(
+        where: slice | int | NDArray[np.bool_],
+        low_ft: float | Series,
+        high_ft: float | Series,
+        tolerance_ft: float = 0.0,
+    ) -> None:
         floor_ft[where] = np.maximum(floor_ft[where], low_ft - tolerance_ft)
         ceiling_ft[where] = np.minimum(ceiling_ft[where], high_ft + tolerance_ft)
 
@@ -124,8 +131,10 @@ def _altitudes_ft(plan: FlightPlan, along_m: Series, at_fixes: NDArray[np.int_])
         if runway and leg.on_glide_path:
             path_ft = glide_path_ft(runway, plan.path.length_m - along_m[along_leg])
             narrow(along_leg, path_ft, path_ft, limits.vertical_path_ft)
-    if runway:  # any lower, and it would land short
-        floor_ft[-1] = max(floor_ft[-1], runway.elevation_ft + runway.crossing_height_ft / 2)
+    if runway:  # the autoland flies the last part, on the glide path
+        path_ft = glide_path_ft(runway, plan.path.length_m - along_m)
+        is_late = path_ft < runway.elevation_ft + plan.gate_height_ft / 2
+        narrow(is_late, path_ft[is_late], path_ft[is_late])
     rise_ft = _STEEPEST * along_m / M_PER_FT
     return -_within_reach(-floor_ft, rise_ft), _within_reach(ceiling_ft, rise_ft)
 
@@ -154,6 +163,9 @@ def _speeds_kt(plan: FlightPlan, at_fixes: NDArray[np.int_], configured: NDArray
         )
     low_kt[configured] = np.maximum(low_kt[configured], gate_kt[0])
     high_kt[configured] = np.minimum(high_kt[configured], gate_kt[1])
+    if not aircraft.is_stock:  # and at the approach speed
+        is_late = np.cumsum(configured) > configured.sum() / 2
+        low_kt[is_late] = high_kt[is_late] = plan.approach_speed_kt
     return np.maximum(low_kt[:, None], least_kt), np.minimum(
         high_kt[:, None], [stage.max_speed_kt for stage in aircraft.stages]
     )

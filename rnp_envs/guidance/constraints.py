@@ -4,8 +4,10 @@ import math
 from typing import NamedTuple
 
 from rnp_envs.flight.aircraft_type import AircraftType
+from rnp_envs.flight.units import calibrated_airspeed_kt
 from rnp_envs.procedures.procedure import Fix, Procedure
 
+_GENERAL_LIMIT_KT = 250.0
 _CRUISE_MARGIN_KT = 15.0  # a slow type answers a minimum speed with its best: this far under its own limit
 
 
@@ -23,13 +25,14 @@ def leg_limits(procedure: Procedure, aircraft: AircraftType) -> list[LegLimits]:
     """A maximum speed holds from its fix until another replaces it, and a minimum from the last speed constraint up
     to its fix (ARINC 424, 5.72). Where the two conflict, the aircraft must speed up, so only the fixes are judged."""
     fixes, limits = procedure.fixes, procedure.limits
+    general_kt = general_limit_kt(procedure, aircraft)
     maximums_kt = []
-    maximum_kt = math.inf
+    maximum_kt = general_kt
     for fix in fixes[:-1]:
         if fix.max_speed_kt is not None:
             maximum_kt = fix.max_speed_kt
         elif (fix.min_speed_kt or 0.0) > maximum_kt:
-            maximum_kt = math.inf
+            maximum_kt = general_kt
         maximums_kt.append(maximum_kt)
     minimums_kt: list[float] = []
     minimum_kt = -math.inf
@@ -49,6 +52,17 @@ def leg_limits(procedure: Procedure, aircraft: AircraftType) -> list[LegLimits]:
         gradient_percent = or_else(gradients.get(leg.segment), math.inf)
         legs.append(LegLimits(floor_ft, minimum_kt, maximum_kt, gradient_percent, on_glide_path))
     return legs
+
+
+def general_limit_kt(procedure: Procedure, aircraft: AircraftType) -> float:
+    """Air traffic control's 250 kt, unless the procedure itself asks for more. The paper has no such limit."""
+    if aircraft.is_stock:
+        return math.inf
+    entry = procedure.entry
+    entry_kt = calibrated_airspeed_kt(
+        or_else(entry.airspeed_fps, 0.0), or_else(entry.altitude_ft, procedure.terrain_ft)
+    )
+    return max(_GENERAL_LIMIT_KT, entry_kt, *(or_else(fix.min_speed_kt, 0.0) for fix in procedure.fixes))
 
 
 def least_speed_kt(fix: Fix, aircraft: AircraftType) -> float:

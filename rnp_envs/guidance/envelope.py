@@ -15,7 +15,6 @@ from rnp_envs.guidance.routing import Routing, reachable
 STEEPEST_GRADIENT = 0.08  # unless the constraints force more
 GATE_MARGIN_FT = 100.0  # a crew is stabilised this far above the gate, for the altimeter's error and the engines' lag
 
-_GENERAL_LIMIT_KT = 250.0  # air traffic control's, below 10,000 ft
 _USUAL_GRADIENT = 0.052
 _FASTEST_SINK_FPS = 50.0
 _GUST_SIGMAS = 4.0  # kept clear of a limit that has no tolerance
@@ -128,10 +127,7 @@ class Envelope:
         )
         slowest_kt = np.maximum(slowest_kt, routing.approach_speed_kt)
 
-        entry_fps = or_else(routing.procedure.entry.airspeed_fps, 0.0)
-        general_kt = min(
-            max(_GENERAL_LIMIT_KT, self.calibrated_kt(entry_fps)), aircraft.max_speed_kt - limits.speed_tolerance_kt
-        )
+        general_kt = aircraft.max_speed_kt - limits.speed_tolerance_kt
         turning_fps = routing.turning_fps(routing.path.curvatures_per_m(routing.profile.along_m) * M_PER_FT)
         sinking_fps = _FASTEST_SINK_FPS / np.maximum(-np.gradient(self.steady_ft) / _STATION_FT, 1e-9)
         fastest_fps = np.minimum(turning_fps, sinking_fps) - routing.tailwind_fps

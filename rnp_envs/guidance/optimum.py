@@ -1,13 +1,13 @@
 """The least fuel in which a point mass can fly a plan's path, under the same rules and from the same entry.
 
 It is an energy-state optimum, found by dynamic programming over the energy height and the stage of flap. It is a lower
-bound because it takes liberties that the aircraft lacks: height and speed trade at no cost, the engines, flaps and
-gear answer at once, there are no gusts, and the rules' tolerances are used to the full.
+bound because it takes liberties that the aircraft lacks: height and speed trade at no cost, the engines and the
+drag of the gear answer at once, there are no gusts, and the rules' tolerances are used to the full.
 """
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,7 +62,7 @@ class _Moves(NamedTuple):
     total_lb: Series  # to the end
 
 
-def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False, spacing_m: float = 400.0) -> Optimum:
+def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False, spacing_m: float = 350.0) -> Optimum:
     """A lower bound on the fuel of a compliant flight.
 
     Args:
@@ -82,12 +82,14 @@ def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False
 
     assert plan.entry.altitude_ft is not None and plan.entry.airspeed_fps is not None
     energy_ft = energy_height_ft(float(plan.atmosphere.true_ft(plan.entry.altitude_ft)), plan.entry.airspeed_fps)
-    rows = []
-    stage, used_lb, missed_ft = 0, 0.0, 0.0
+    rows: list[tuple[Any, ...]] = []
+    stage = 0 if plan.aircraft.is_stock else plan.schedule.entry_stage
+    used_lb = missed_ft = 0.0
     for station, after, cost in zip(stations[:-1], stations[1:], costs[::-1], strict=True):
         moves = _Moves(*np.broadcast_arrays(*programme.moves(station, after, np.array([energy_ft]), cost)))
-        best = np.unravel_index(moves.total_lb[stage:].argmin(), moves.total_lb[stage:].shape)
-        move = _Moves(*(field[stage:][best] for field in moves))
+        reached = slice(stage, stage + programme.stages_within(station, after) + 1)
+        best = np.unravel_index(moves.total_lb[reached].argmin(), moves.total_lb[reached].shape)
+        move = _Moves(*(field[reached][best] for field in moves))
         stage += int(best[0])
         missed_ft += float(move.missed_ft)
         if missed_ft > _TOLERATED_MISS_FT:
@@ -114,21 +116,29 @@ class _Programme:
         self.idle_flow_lb_s = plan.aircraft.engine.idle_flow_lb_s(1.0)
 
     def final_cost(self, station: Allowance) -> _CostToGo:
-        return _CostToGo(
-            np.linspace(*station.energy_range_ft, _ENERGIES), np.zeros((len(station.slowest_fps), _ENERGIES))
-        )
+        return _CostToGo(np.linspace(*station.energy_range_ft, _ENERGIES), np.zeros((len(station.allowed), _ENERGIES)))
 
     def cost_to_go(self, station: Allowance, after: Allowance, next_cost: _CostToGo) -> _CostToGo:
         energies_ft = np.linspace(*station.energy_range_ft, _ENERGIES)
         by_stage = self.moves(station, after, energies_ft, next_cost).total_lb.min(axis=(2, 3))
-        return _CostToGo(energies_ft, np.minimum.accumulate(by_stage[::-1])[::-1])  # flaps may extend at any station
+        steps = range(self.stages_within(station, after) + 1)
+        return _CostToGo(
+            energies_ft,
+            np.min([by_stage.take(np.arange(len(by_stage)) + step, axis=0, mode="clip") for step in steps], axis=0),
+        )
+
+    def stages_within(self, station: Allowance, after: Allowance) -> int:
+        """How many stages can run out between two stations, rounded up."""
+        speed_fps = float(station.slowest_fps[0, -1]) + station.tailwind_fps
+        return math.ceil(
+            (after.along_m - station.along_m) / M_PER_FT / max(speed_fps, 1.0) / self._plan.aircraft.stage_s
+        )
 
     def moves(self, station: Allowance, after: Allowance, energies_ft: Series, next_cost: _CostToGo) -> _Moves:
         weight_lb = self._plan.weight_lb
         energies_ft = energies_ft[None, :, None, None]
-        slowest_ft, fastest_ft = (
-            energy_height_ft(0.0, each)[:, None, None, None] for each in (station.slowest_fps, station.fastest_fps)
-        )
+        slowest_ft = _kinetic_limit_ft(station, station.slowest_fps, energies_ft)
+        fastest_ft = _kinetic_limit_ft(station, station.fastest_fps, energies_ft)
         least_ft = (energies_ft - station.ceiling_ft).clip(slowest_ft, fastest_ft)
         most_ft = (energies_ft - station.floor_ft).clip(slowest_ft, fastest_ft)
         kinetic_ft = least_ft + (most_ft - least_ft) * _SPLITS[:, None]
@@ -162,3 +172,11 @@ class _Programme:
         )
         total_lb = fuel_lb + rest_lb + _LB_PER_MISSED_FT * weight_lb * missed_ft
         return _Moves(altitude_ft, airspeed_fps, thrust_lb, fuel_lb, next_energy_ft, missed_ft, total_lb)
+
+
+def _kinetic_limit_ft(station: Allowance, limits_fps: Series, energies_ft: Series) -> Series:
+    """A speed limit as a height, at the altitude where each energy would be flown at it."""
+    at_floor_ft, at_ceiling_ft = limits_fps[:, :, None, None, None] ** 2 / (2 * GRAVITY_FPS2)
+    span_ft = station.ceiling_ft + at_ceiling_ft - station.floor_ft - at_floor_ft
+    share = (energies_ft - station.floor_ft - at_floor_ft) / np.maximum(span_ft, 1.0)
+    return at_floor_ft + share.clip(0.0, 1.0) * (at_ceiling_ft - at_floor_ft)

@@ -138,5 +138,5 @@ def sampled(function: Callable[[float], float], values: Series) -> Series:
 
 
 def reachable(heights: Series, falls: Series) -> Series:
-    """The greatest heights from which all of `heights` ahead can be met, given the running total of what can be lost."""
+    """The greatest heights from which all of `heights` ahead can be met. `falls` adds up what can be lost."""
     return np.minimum.accumulate((heights + falls)[::-1])[::-1] - falls

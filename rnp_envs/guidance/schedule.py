@@ -1,4 +1,4 @@
-"""The descent that a flight management system plans: backwards from the gate, near idle, as high and clean as it can."""
+"""The descent that an FMS plans: backwards from the gate, near idle, as high and clean as it can."""
 
 import math
 from itertools import pairwise
@@ -18,7 +18,8 @@ _STRIDE = 4  # stations in a step of the backward pass
 _IDLE_SHARE = 0.92  # of the energy that idle loses; the rest is in hand for an unforecast tailwind
 _BRAKED_SHARE = 0.85  # of what it loses with the speedbrake
 _DESCENDING_SHARE = 0.35  # of that energy, while slowing: the descent goes on, but shallower
-_LEAST_SLOWING_G = 0.012  # where idle cannot give this much, the speedbrake does
+# Where idle cannot give this much slowing, the speedbrake does. The least that copes with the entry speed is planned.
+_LEAST_SLOWINGS_G = (0.012, 0.022, 0.04)
 _MOST_SLOWING_G = 0.055  # any more would outrun the flaps
 _STEEP_WINDOW_M = 3000.0  # a steeper stretch that is shorter than this may gain a little speed instead
 _UNDER_LIMIT_KT = 1.0
@@ -44,7 +45,10 @@ class Schedule:
             np.minimum(envelope.fastest_kt - _UNDER_LIMIT_KT, cruise_kt), placards_kt[self._drag_stages]
         )
         caps_kt = np.maximum(np.minimum.accumulate(caps_kt), envelope.slowest_kt)  # once slowed, it stays slow
-        altitudes_ft, speeds_kt = self._backwards(caps_kt)
+        for slowing_g in _LEAST_SLOWINGS_G:
+            altitudes_ft, speeds_kt = self._backwards(caps_kt, slowing_g)
+            if speeds_kt[0] >= caps_kt[: 2 * _STRIDE].min() - _UNDER_LIMIT_KT:
+                break
         needed_kt = np.maximum(envelope.slowest_kt - _MINIMUM_SLACK_KT, routing.approach_speed_kt)
         speeds_kt = np.maximum(np.minimum.accumulate(speeds_kt), needed_kt)
 
@@ -57,6 +61,7 @@ class Schedule:
         entry_fps = or_else(
             stated.airspeed_fps, routing.atmosphere.true_airspeed_fps(float(speeds_kt[0]), envelope.entry_ft)
         )
+        self.entry_stage = aircraft.stage_for(envelope.calibrated_kt(entry_fps), routing.weight_lb)
         crab_deg = math.degrees(math.asin(clip(routing.crosswind_fps[0] / entry_fps, -0.9, 0.9)))
         heading_deg = or_else(stated.heading_deg, float(routing.courses_deg[0] + crab_deg) % 360)
         self.entry = Entry(envelope.entry_ft, entry_fps, heading_deg)
@@ -83,7 +88,7 @@ class Schedule:
         needed_ahead_kt = np.maximum.accumulate(envelope.slowest_kt[::-1])[::-1]
         return np.minimum(np.maximum.accumulate(stages), (needed_ahead_kt[:, None] < allowed).sum(axis=1))
 
-    def _backwards(self, caps_kt: Series) -> tuple[Series, Series]:
+    def _backwards(self, caps_kt: Series, least_slowing_g: float) -> tuple[Series, Series]:
         """Each step back gains the energy that idle would lose, as speed first and then as height."""
         routing, envelope, aircraft = self._routing, self._envelope, self._routing.aircraft
         altitudes_ft = envelope.steady_ft.copy()
@@ -124,7 +129,7 @@ class Schedule:
                 altitude_ft + rise_ft, float(envelope.steady_ft[station]), float(envelope.highest_ft[station])
             )
             spent_ft = (higher_ft - altitude_ft) * routing.atmosphere.stretch(altitude_ft) + thinning_ft
-            with_brake_ft = min(_LEAST_SLOWING_G * through_air_ft, _BRAKED_SHARE * braked * through_air_ft - spent_ft)
+            with_brake_ft = min(least_slowing_g * through_air_ft, _BRAKED_SHARE * braked * through_air_ft - spent_ft)
             kinetic_ft = clip(max(gain_ft - spent_ft, with_brake_ft), 0.0, _MOST_SLOWING_G * through_air_ft)
             speed_kt = min(math.sqrt(airspeed_fps**2 + 2 * GRAVITY_FPS2 * kinetic_ft) / fps_per_kt, cap_kt)
             altitude_ft = higher_ft

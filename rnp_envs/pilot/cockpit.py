@@ -52,12 +52,14 @@ class Cockpit:
     action_size: ClassVar[int]
     tolerances: ClassVar[dict[str, float]]  # of a target that is met
 
+    action: Sequence[float]
+
     def __init__(self, aircraft: Aircraft, sensors: Sensors | None = None) -> None:
         self.aircraft = aircraft
         self.sensors = sensors
         self._sense(aircraft.state)
         self.task: Task = (False, False, False)
-        self.action: Sequence[float] = (0.0,) * self.action_size
+        self.action = (0.0,) * self.action_size
         self.previous_action = self.action
         self.flaps_follow_speed = True
         self.under_planner = False

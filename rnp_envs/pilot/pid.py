@@ -107,7 +107,9 @@ class PidPilot(Law):
 
     role = "pilot"
     layouts = (PILOT_LAYOUT, FLEET_LAYOUT)
-    needs = f"the PID pilot takes a control env's default observation, of {len(PILOT_LAYOUT.names)} features in the paper's aircraft"
+    needs = (
+        f"the PID pilot takes the default observation, of {len(PILOT_LAYOUT.names)} features in the paper's aircraft"
+    )
 
     def act(self, seen: dict[str, float], memory: Any) -> tuple[tuple[float, ...], Any]:
         if "lever" in seen:

@@ -60,7 +60,7 @@ class Autoland(Law):
 
     role = "autoland"
     layouts = (STOCK_LANDING_LAYOUT, FLEET_LANDING_LAYOUT)
-    needs = f"the autoland flies RNP/Landing-v0, whose observation has {len(STOCK_LANDING_LAYOUT.names)} features in the paper's aircraft"
+    needs = f"the autoland flies RNP/Landing-v0, which by default has {len(STOCK_LANDING_LAYOUT.names)} features"
 
     def act(self, seen: dict[str, float], memory: Memory | None) -> tuple[tuple[float, ...], Memory]:
         """The memory is updated in place."""

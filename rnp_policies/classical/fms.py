@@ -19,7 +19,7 @@ class Fms(Law):
 
     role = "descent"
     layouts = (FMS_LAYOUT,)
-    needs = 'fms follows its own schedule, so make its env with gym.make("RNP/Descent-v0", observation="fms", continuous=True)'
+    needs = 'fms follows its own schedule, so it needs gym.make("RNP/Descent-v0", observation="fms", continuous=True)'
 
     def act(self, seen: dict[str, float], memory: Any) -> tuple[tuple[float, ...], None]:
         planned_kt_s = seen["planned_acceleration_kt_s"]

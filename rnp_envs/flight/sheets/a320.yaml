@@ -6,7 +6,7 @@ category: C  # FAA
 max_landing_weight_lb: 145505  # FAA
 min_weight_lb: 110000  # estimate
 reference_speed_kt: 136  # FAA
-entry_speed_kt: 230  # estimate
+entry_speed_kt: 240  # estimate
 wing_area_m2: 122.6  # OpenAP
 span_m: 34.1  # OpenAP
 chord_m: 4.19  # OpenAP

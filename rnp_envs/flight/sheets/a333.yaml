@@ -6,7 +6,7 @@ category: C  # FAA
 max_landing_weight_lb: 412264  # FAA
 min_weight_lb: 310000  # estimate
 reference_speed_kt: 137  # FAA
-entry_speed_kt: 230  # estimate
+entry_speed_kt: 240  # estimate
 wing_area_m2: 361.6  # OpenAP
 span_m: 60.3  # OpenAP
 chord_m: 7.26  # OpenAP

@@ -6,7 +6,7 @@ category: D  # FAA, which lists both C and D
 max_landing_weight_lb: 146275  # FAA
 min_weight_lb: 110000  # estimate
 reference_speed_kt: 144  # FAA
-entry_speed_kt: 230  # estimate
+entry_speed_kt: 240  # estimate
 wing_area_m2: 124.6  # OpenAP
 span_m: 34.32  # OpenAP
 chord_m: 4.17  # OpenAP

@@ -6,7 +6,7 @@ category: D  # FAA
 max_landing_weight_lb: 554000  # FAA
 min_weight_lb: 420000  # estimate
 reference_speed_kt: 149  # FAA
-entry_speed_kt: 245  # estimate
+entry_speed_kt: 250  # estimate
 wing_area_m2: 436.8  # OpenAP
 span_m: 64.8  # OpenAP
 chord_m: 8.75  # OpenAP

@@ -6,7 +6,7 @@ category: C  # FAA
 max_landing_weight_lb: 94799  # FAA
 min_weight_lb: 72000  # estimate
 reference_speed_kt: 124  # FAA
-entry_speed_kt: 220  # estimate
+entry_speed_kt: 240  # estimate
 wing_area_m2: 92.5  # OpenAP
 span_m: 28.72  # OpenAP
 chord_m: 3.68  # OpenAP
