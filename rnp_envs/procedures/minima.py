@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rnp_envs.flight.atmosphere import Atmosphere
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.procedures.altitudes import glide_path_ft, glide_path_to_go_m
-from rnp_envs.procedures.cold import Atmosphere
 from rnp_envs.procedures.finals import Final, LevelFinal, Minimum, PrecisionFinal, RnpArFinal, faf_height_ft
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict
 from rnp_envs.procedures.missed_surface import MissedArea, MissedSurface

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from rnp_envs.errors import InputError
+from rnp_envs.flight.atmosphere import Atmosphere
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
 from rnp_envs.procedures.areas import ProtectionArea
-from rnp_envs.procedures.cold import Atmosphere
 from rnp_envs.procedures.drawing import draw
 from rnp_envs.procedures.findings import CheckLimits
 from rnp_envs.procedures.geometry import Shape, distances_to_go_m, draw_legs
