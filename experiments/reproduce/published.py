@@ -20,9 +20,12 @@ from rnp_envs.assessment.study import Study, study_procedure
 from rnp_envs.assessment.verdict import judge
 from rnp_envs.procedures.arinc424 import list_approaches
 from rnp_envs.procedures.checks import check_procedure
+from rnp_envs.procedures.findings import CheckLimits
 from rnp_policies.evaluation.controllers import BASELINES
 
 MOST_TRANSITIONS = 1000
+
+_PAPER_LIMITS = CheckLimits(slowest_speed_kt=155, glide_angle_deg=4.5, touchdown_distance_m=450, braking_mps2=3)
 
 
 class Transition(NamedTuple):
@@ -90,7 +93,7 @@ def measure(bench: Bench, transitions: Sequence[Transition], settings: Settings)
             reason = str(refusal).replace(f"{transition.file}: ", "").removeprefix(f"{transition.title}: ")
             refused.append(row | {"reason": reason})
             continue
-        if failed := [each for each in check_procedure(procedure) if each.verdict == "fail"]:
+        if failed := [each for each in check_procedure(procedure, _PAPER_LIMITS) if each.verdict == "fail"]:
             reason = " ".join(f"{each.where}: {each.reason}" for each in failed)
             unflyable.append(row | {"reason": reason, "checks": sorted({each.check for each in failed})})
         else:

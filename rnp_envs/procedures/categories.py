@@ -19,7 +19,7 @@ class Category(NamedTuple):
 CATEGORIES = {
     "A": Category(90, 150, 70, 100, 110, 7.5),
     "B": Category(120, 180, 85, 130, 140, 6.65),
-    "C": Category(160, 240, 115, 160, 200, 5.5),
+    "C": Category(160, 240, 115, 160, 200, 5.7),
     "D": Category(185, 250, 130, 185, 200, 4.5),
     "E": Category(185, 250, 155, 230, 230, 4.5),
 }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rnp_envs.flight.units import M_PER_FT, true_airspeed_fps, wrap_deg
 from rnp_envs.procedures.altitudes import glide_path_ft, lowest_altitudes_ft
-from rnp_envs.procedures.categories import DEFAULT_CATEGORY, design_speeds
+from rnp_envs.procedures.categories import design_speeds
 from rnp_envs.procedures.drawing import draw
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict, grade, with_aircraft
 from rnp_envs.procedures.geometry import Shape, corner_rad, distances_to_go_m, draw_legs
@@ -127,7 +127,7 @@ def _gradient(forced: _Descent, stepped: _Descent, segment: Segment, limits: Che
 
 
 def _speeds(procedure: Procedure, limits: CheckLimits) -> Iterator[Finding]:
-    category = procedure.category or DEFAULT_CATEGORY
+    category = procedure.category or "A"  # a low speed limit is how a procedure says that it is for slow aircraft
     tolerance_kt = procedure.limits.speed_tolerance_kt
 
     def check(fix: Fix, speed_kt: float, sign: int, limit_kt: float, who: str) -> Finding:
@@ -197,7 +197,8 @@ def _constraints_on_glide_path(procedure: Procedure, runway: Runway, to_go_m: li
 
 def _alignment(procedure: Procedure, runway: Runway, last: Shape, limits: CheckLimits) -> Finding:
     offset_deg = abs(wrap_deg(math.degrees(last.course_rad(last.length_m)) - runway.heading_deg))
-    verdict, limit = grade(offset_deg, limits.design_final_offset_deg, limits.final_offset_deg)
+    most_deg = math.inf if _ends_by_eye(procedure) else limits.final_offset_deg
+    verdict, limit = grade(offset_deg, limits.design_final_offset_deg, most_deg)
     reason = f"The final reaches the threshold {offset_deg:.1f}° off the heading of {runway.name}."
     where = procedure.leg_name(len(procedure.legs) - 1)
     return Finding("final alignment", where, verdict, offset_deg, limit, "deg", reason)
@@ -212,10 +213,16 @@ def _straight_final(procedure: Procedure, runway: Runway, shapes: list[Shape], l
         if index and abs(math.degrees(corner_rad(shapes[index - 1], shape))) > STRAIGHT_DEG:
             break
     height_ft = glide_path_ft(runway, straight_m) - runway.elevation_ft
-    verdict, limit = grade(-height_ft, -limits.design_wings_level_height_ft, -limits.wings_level_height_ft)
+    least_ft = 0.0 if _ends_by_eye(procedure) else limits.wings_level_height_ft
+    verdict, limit = grade(-height_ft, -limits.design_wings_level_height_ft, -least_ft)
     reason = f"The last {straight_m:,.0f} m are straight, from {height_ft:,.0f} ft above the threshold."
     where = procedure.leg_name(len(procedure.legs) - 1)
     return Finding("straight final", where, verdict, height_ft, -limit, "ft", reason)
+
+
+def _ends_by_eye(procedure: Procedure) -> bool:
+    """Whether the way to the threshold is left to the pilot, so that the one drawn cannot fail the procedure."""
+    return procedure.missed_approach_point is not None
 
 
 def _runway_size(runway: Runway, limits: CheckLimits) -> Iterator[Finding]:

@@ -45,8 +45,7 @@ def save_procedure(procedure: Procedure, path: str | os.PathLike[str]) -> None:
     """Write a route file that `load_procedure` reads back unchanged."""
     text = route_text(procedure)
     with blame(str(path)), replacing(Path(path)) as draft:
-        # The byte order mark leaves no doubt about the encoding of a name in another script.
-        draft.write_text(text, encoding="ascii" if text.isascii() else "utf-8-sig")
+        draft.write_text(text, encoding="utf-8")
 
 
 @cache

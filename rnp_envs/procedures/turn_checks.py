@@ -106,7 +106,7 @@ class _TurnChecks:
     def _turn(self, fix: int) -> Finding:
         turn_deg, segment = self._turns_deg[fix], self._procedure.legs[fix].segment
         guideline_deg = getattr(self._limits, f"design_{segment}_turn_deg", self._limits.design_initial_turn_deg)
-        verdict, limit = grade(round(turn_deg), guideline_deg, self._sharpest_turn_deg(fix))
+        verdict, limit = grade(round(turn_deg), guideline_deg, max(guideline_deg, self._sharpest_turn_deg(fix)))
         reason = f"The track turns {turn_deg:.0f}° onto a leg of the {segment} segment."
         if verdict == "fail":
             reason = (

@@ -1,3 +1,4 @@
+import math
 import re
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from rnp_envs.procedures.checks import check_procedure
 from rnp_envs.procedures.drawing import draw
 from rnp_envs.procedures.geometry import draw_legs
 from rnp_envs.procedures.loading import load_procedure, save_procedure
-from rnp_envs.procedures.procedure import bearing_deg
 
 CIFP = Path(__file__).parents[3] / "shared" / "cifp"
 needs_samples = pytest.mark.skipif(not CIFP.exists(), reason="needs the FAA samples")
@@ -158,6 +158,7 @@ def test_a_missed_approach_point_elsewhere_is_continued_to_the_runway(load, fina
     assert lengths_nm(procedure)[2:] == pytest.approx(final_legs_nm, abs=0.011)
     assert (procedure.fixes[-1].name, procedure.runway.glide_angle_deg) == ("RW09", 3.1)
     assert note in procedure.notes[0]
+    assert procedure.missed_approach_point.name == "POINT"
 
 
 def test_without_a_vertical_angle_the_path_clears_the_minimums(load):
@@ -170,8 +171,9 @@ def test_without_a_vertical_angle_the_path_clears_the_minimums(load):
 def test_a_course_to_a_fix_is_joined(load, columns, course_deg):
     drawn = draw(load(airport(to_inter=leg("AENTRY", 20, "INTER", "CF", "B", **columns))))
     assert [fix.name for fix in drawn.fixes if "(" not in fix.name] == ["ENTRY", "INTER", "FINAL", "RW09"]
-    last = max(index for index, leg in enumerate(drawn.legs) if leg.origin.kind == "CF" and not leg.arc)
-    assert bearing_deg(*drawn.fixes[last : last + 2]) == pytest.approx(course_deg, abs=0.2)
+    shapes = [shape for leg, shape in zip(drawn.legs, draw_legs(drawn)[1], strict=True) if leg.origin.kind == "CF"]
+    ends_deg = [math.degrees(shape.course_rad(shape.length_m)) % 360 for shape in shapes]
+    assert pytest.approx(course_deg, abs=0.2) in ends_deg
 
 
 def test_a_hold_keeps_its_own_altitude_and_the_feeder_its_own(load):

@@ -72,7 +72,7 @@ def test_a_sound_draft_passes_but_for_what_has_no_data():
         (draft(STRAIGHT, glide_angle_deg=6), "glide angle", "FAF-RW36", "too steep"),
         (draft(fix("VOR", 0.2, 0), STRAIGHT), "turn", "IF", "too sharp"),
         (draft(fix("A", 0.5, -4), fix("B", 0.5, -10), STRAIGHT), "leg length", "B-IF", "slowest speed"),
-        (draft(fix("IF", 0, -10, max_speed_kt=100)), "speed constraint", "IF", "no slower than 115"),
+        (draft(fix("IF", 0, -10, max_speed_kt=60)), "speed constraint", "IF", "no slower than 70"),
         (draft(STRAIGHT, faf_ft=1900), "constraint on the glide path", "FAF", "at 1,642 ft"),
         (draft(STRAIGHT, heading_deg=40), "final alignment", "FAF-RW36", "40.0° off"),
     ],

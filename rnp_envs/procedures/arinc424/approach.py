@@ -45,12 +45,11 @@ def build_approach(
     course_deg = None if coded[-1].leg.arc else (bearing_deg(coded[-1].fix, coded[-2].fix) + 180) % 360
     runway = airport.runway(runway_name, course_deg, notes)
     guidance = _guidance(final_route[0], minima)
-    runway = replace(runway, straight_slope=guidance == "ils")
     lowest_ft = _minimum_descent_ft(coded[-1], runway.elevation_ft)
     if lowest_ft is not None:
         coded[-1] = coded[-1].changed(fix=replace(coded[-1].fix, min_altitude_ft=None, max_altitude_ft=None))
     coded = continue_to_runway(coded, runway, notes)
-    coded, runway = fit_vertical_path(coded, faf, runway, notes)
+    coded, runway = fit_vertical_path(coded, faf, runway, guidance, notes)
     if not any(each.rnp_nm for each in coded):
         notes.append("No RNP is coded, so 1 NM is applied, and 0.3 NM on final.")
     legs = _approach_legs(coded)

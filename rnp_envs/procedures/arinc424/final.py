@@ -8,14 +8,15 @@ from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.procedures.altitudes import glide_path_ft, glide_path_to_go_m
 from rnp_envs.procedures.arinc424.legs import CodedLeg
 from rnp_envs.procedures.geometry import Line, Map, distances_to_go_m, leg_shape
-from rnp_envs.procedures.procedure import Fix, Leg, Runway, distance_m
+from rnp_envs.procedures.procedure import Fix, Guidance, Leg, Runway, distance_m
 
 HIGHEST_CROSSING_FT = 100.0  # over the threshold
 
 _SHORTEST_VISUAL_LEG_M, _ON_CENTRELINE_M = 500.0, 10.0
 _SLOPE_ROUNDING_FT = 50.0  # a crossing altitude this near the coded slope confirms it
-_MOST_REFIT_DEG = 0.3  # farther off, the records contradict each other, and the checks say so
+_MOST_REFIT_DEG = 0.3  # farther off, both altitudes are the intercept's
 _LEVEL_TOLERANCE_FT = 75.0
+_SHORTEST_FINAL_M = 3000.0
 
 
 def continue_to_runway(coded: list[CodedLeg], runway: Runway, notes: list[str]) -> list[CodedLeg]:
@@ -28,9 +29,11 @@ def continue_to_runway(coded: list[CodedLeg], runway: Runway, notes: list[str]) 
     outbound = Line((0.0, 0.0), math.radians(runway.heading_deg + 180), 0.0)
     start_m, start_offset_m = outbound.locate(*chart.point(earlier[-1].fix.lat_deg, earlier[-1].fix.lon_deg))
     end_m, end_offset_m = outbound.locate(*chart.point(last.fix.lat_deg, last.fix.lon_deg))
-    if end_m >= _SHORTEST_VISUAL_LEG_M or last.leg.arc:
+    if end_m >= max(_SHORTEST_VISUAL_LEG_M, abs(end_offset_m)) or last.leg.arc:
         notes.append(f"A visual leg is added from the missed approach point, {last.fix.name}, to the threshold.")
-        return [*coded, threshold]
+        # Its altitude is only that of the vertical path there.
+        point = replace(last.fix, min_altitude_ft=None, max_altitude_ft=None)
+        return [*earlier, last.changed(fix=point), threshold]
     if start_offset_m * end_offset_m < 0 and min(abs(start_offset_m), abs(end_offset_m)) > _ON_CENTRELINE_M:
         crossing_m = start_m + (end_m - start_m) * start_offset_m / (start_offset_m - end_offset_m)
         if crossing_m >= _SHORTEST_VISUAL_LEG_M:
@@ -42,7 +45,7 @@ def continue_to_runway(coded: list[CodedLeg], runway: Runway, notes: list[str]) 
 
 
 def fit_vertical_path(
-    coded: list[CodedLeg], faf: int, runway: Runway, notes: list[str]
+    coded: list[CodedLeg], faf: int, runway: Runway, guidance: Guidance, notes: list[str]
 ) -> tuple[list[CodedLeg], Runway]:
     """The runway with the approach's own crossing height and angle, and the legs with their altitudes on it."""
     final = coded[faf:]
@@ -56,28 +59,41 @@ def fit_vertical_path(
 
     if angle_deg := next((each.glide_angle_deg for each in reversed(final) if each.glide_angle_deg), None):
         runway = replace(runway, glide_angle_deg=angle_deg)
-        if final[0].slope_altitudes_ft:
-            final[0], runway = _through_crossing(final[0], to_go_m[0], runway, notes)
-        return coded[:faf] + final, runway
+    else:
+        runway = replace(runway, glide_angle_deg=_angle_over_minimums_deg(final, to_go_m, runway))
+        notes.append(f"No vertical path is published; one of {runway.glide_angle_deg:g}° clears the final's minimums.")
+    if guidance == "ils" or (guidance == "lpv" and _is_on_straight_slope(final[0].fix, to_go_m[0], runway)):
+        runway = replace(runway, straight_slope=True)
+    if angle_deg and final[0].slope_altitudes_ft:
+        final[0], runway = _through_crossing(final[0], to_go_m[0], runway, notes)
 
+    ceiling_ft = final[0].fix.max_altitude_ft or math.inf
+    if glide_path_ft(runway, to_go_m[0]) > ceiling_ft + _LEVEL_TOLERANCE_FT > glide_path_ft(runway, _SHORTEST_FINAL_M):
+        # The path is above the final approach fix, so the flight goes on level until it meets it.
+        descent_m = glide_path_to_go_m(runway, ceiling_ft)
+        index = next(index for index in range(len(shapes)) if to_go_m[index + 1] <= descent_m)
+        place = chart.lat_lon_deg(*shapes[index].point(to_go_m[index] - descent_m))
+        descent = final[index + 1].changed(fix=Fix("(descent)", *place, ceiling_ft, ceiling_ft), fly_over=False)
+        final.insert(index + 1, replace(descent, roles="F"))
+        notes.append(f"The final descent starts after {final[0].fix.name}, where its altitude meets the path.")
+    return coded[:faf] + final, runway
+
+
+def _angle_over_minimums_deg(final: list[CodedLeg], to_go_m: list[float], runway: Runway) -> float:
+    """The standard glide angle, or the steeper one that passes over every minimum altitude."""
     angles_deg = [
         _angle_deg(runway, each.fix.min_altitude_ft, each_to_go_m)
         for each, each_to_go_m in zip(final[:-1], to_go_m, strict=False)
         if each.fix.min_altitude_ft is not None
     ]
-    angle_deg = math.ceil(100 * max([Runway.glide_angle_deg, *angles_deg])) / 100
-    runway = replace(runway, glide_angle_deg=angle_deg)
-    notes.append(f"No vertical path is published; one of {angle_deg:g} degrees clears the final's minimums.")
-    ceiling_ft = final[0].fix.max_altitude_ft or math.inf
-    if glide_path_ft(runway, to_go_m[0]) > ceiling_ft + _LEVEL_TOLERANCE_FT:
-        # The path is above the final approach fix, so the flight goes on level until it meets it.
-        descent_m = glide_path_to_go_m(runway, ceiling_ft)
-        index = next(index for index in range(len(shapes)) if to_go_m[index + 1] <= descent_m)
-        place = chart.lat_lon_deg(*shapes[index].point(to_go_m[index] - descent_m))
-        descent = final[index + 1].changed(fix=Fix("(descent)", *place, ceiling_ft, ceiling_ft))
-        final.insert(index + 1, replace(descent, roles="F"))
-        notes.append(f"The final descent starts after {final[0].fix.name}, where that path is met.")
-    return coded[:faf] + final, runway
+    return math.ceil(100 * max([Runway.glide_angle_deg, *angles_deg])) / 100
+
+
+def _is_on_straight_slope(faf: Fix, to_go_m: float, runway: Runway) -> bool:
+    """An LPV's final approach fix is placed either for its own straight slope or for the barometric path."""
+    curved_ft = glide_path_ft(runway, to_go_m)
+    straight_ft = glide_path_ft(replace(runway, straight_slope=True), to_go_m)
+    return (faf.min_altitude_ft or curved_ft) > (curved_ft + straight_ft) / 2
 
 
 def _through_crossing(faf: CodedLeg, to_go_m: float, runway: Runway, notes: list[str]) -> tuple[CodedLeg, Runway]:
@@ -85,7 +101,10 @@ def _through_crossing(faf: CodedLeg, to_go_m: float, runway: Runway, notes: list
     path_ft = glide_path_ft(runway, to_go_m)
     crossing_ft = min(faf.slope_altitudes_ft, key=lambda altitude_ft: abs(altitude_ft - path_ft))
     angle_deg = round(_angle_deg(runway, crossing_ft, to_go_m), 2)
-    if abs(crossing_ft - path_ft) > _SLOPE_ROUNDING_FT and abs(angle_deg - runway.glide_angle_deg) <= _MOST_REFIT_DEG:
+    if angle_deg > runway.glide_angle_deg + _MOST_REFIT_DEG:
+        notes.append(f"The slope is intercepted at {crossing_ft:,.0f} ft, before {faf.fix.name}, and passes it lower.")
+        return faf.changed(fix=replace(faf.fix, min_altitude_ft=None, max_altitude_ft=None)), runway
+    if abs(crossing_ft - path_ft) > _SLOPE_ROUNDING_FT and angle_deg >= runway.glide_angle_deg - _MOST_REFIT_DEG:
         notes.append(
             f"The {runway.glide_angle_deg:g}° slope is taken as {angle_deg:g}°, "
             f"to cross {faf.fix.name} at its coded {crossing_ft:,.0f} ft."

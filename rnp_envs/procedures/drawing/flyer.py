@@ -9,6 +9,7 @@ from rnp_envs.procedures.categories import CATEGORIES, DEFAULT_CATEGORY, design_
 from rnp_envs.procedures.procedure import check_ranges
 
 _MPS_PER_KT = FPS_PER_KT * M_PER_FT
+_SPARE_BANK_DEG = 3.0
 _MOST_DRIFT = 0.9  # the sine of it, where the wind is as fast as the aircraft
 
 
@@ -42,16 +43,16 @@ class Flyer:
     def turn_sizes(self, altitude_ft: float, least_kt: float, most_kt: float) -> list[TurnSize]:
         """The turns that it can fly between two speed constraints, from the one that it prefers to the tightest.
 
-        Each allows for the whole wind from behind, but for the last.
+        Each allows for the whole wind from behind. The last does not, and takes a little more bank.
         """
         fast_kt = min(max(self.speed_kt, least_kt), most_kt)
         slow_kt = min(max(self.slowest_speed_kt, least_kt), fast_kt)
-        cases = [(speed_kt, self.wind_kt) for speed_kt in (fast_kt, (fast_kt + slow_kt) / 2, slow_kt)]
         sizes = []
-        for speed_kt, tailwind_kt in dict.fromkeys([*cases, (slow_kt, 0.0)]):
-            ground_fps = true_airspeed_fps(speed_kt, altitude_ft) + tailwind_kt * FPS_PER_KT
+        for speed_kt in dict.fromkeys((fast_kt, (fast_kt + slow_kt) / 2, slow_kt)):
+            ground_fps = true_airspeed_fps(speed_kt, altitude_ft) + self.wind_kt * FPS_PER_KT
             sizes.append(TurnSize(turn_radius_m(ground_fps, self.bank_deg), speed_kt))
-        return sizes
+        tightest_m = turn_radius_m(true_airspeed_fps(slow_kt, altitude_ft), self.bank_deg + _SPARE_BANK_DEG)
+        return [*sizes, TurnSize(tightest_m, slow_kt)]
 
 
 def turn_radius_m(ground_speed_fps: float, bank_deg: float) -> float:

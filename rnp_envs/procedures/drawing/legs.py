@@ -3,10 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
 
 from rnp_envs.flight.units import M_PER_NM
-from rnp_envs.procedures.altitudes import glide_path_ft
+from rnp_envs.procedures.drawing.descent import Descent
 from rnp_envs.procedures.drawing.flyer import Flyer, WindTriangle
 from rnp_envs.procedures.drawing.joins import to_circle_m, to_line_m
 from rnp_envs.procedures.drawing.pen import Pen
@@ -33,36 +32,6 @@ def is_on_course(start: Point, course: Line) -> bool:
     return off_rad < _ON_COURSE_RAD or (off_rad < _NEAR_COURSE_RAD and abs(offset_m) < _NEAR_COURSE_M)
 
 
-class _Descent:
-    """What the constraints ask of the descent, with distances straight from fix to fix."""
-
-    def __init__(
-        self,
-        fixes: list[Fix],
-        points: list[Point],
-        legs: Sequence[Leg],
-        runway: Runway | None,
-        entry_ft: float,
-        flyer: Flyer,
-    ) -> None:
-        self._m_per_ft = M_PER_NM / flyer.descent_ft_per_nm
-        self._along_m = list(accumulate((math.dist(*pair) for pair in pairwise(points)), initial=0.0))
-        self._floors_ft = [entry_ft, *(fix.min_altitude_ft or -math.inf for fix in fixes[1:])]
-        self._ceilings_ft = [fix.max_altitude_ft or math.inf for fix in fixes]
-        if runway:
-            faf = [leg.segment for leg in legs].index("final")
-            path_ft = glide_path_ft(runway, self._along_m[-1] - self._along_m[faf])
-            self._ceilings_ft[faf:] = [path_ft] + [math.inf] * (len(legs) - faf)
-
-    def shortfall_m(self, start: int, end: int, since: int = 0) -> float:
-        """The least distance from one fix to another, given the minimums from fix `since` on and the maximums after."""
-        before = zip(self._floors_ft[since : start + 1], self._along_m[since:], strict=False)
-        after = zip(self._ceilings_ft[end:], self._along_m[end:], strict=True)
-        lowest_m = max(low_ft * self._m_per_ft + at_m - self._along_m[start] for low_ft, at_m in before)
-        highest_m = min(high_ft * self._m_per_ft + at_m - self._along_m[end] for high_ft, at_m in after)
-        return max(lowest_m - highest_m, 0.0)
-
-
 class LegDrawer:
     """Draws a sequence of legs with a pen.
 
@@ -86,7 +55,7 @@ class LegDrawer:
         self._fixes = [start, *(leg.fix for leg in legs)]
         self._points = [self._point(fix) for fix in self._fixes]
         self._level_ft = altitude_ft
-        self._heights = _Descent(self._fixes, self._points, legs, runway, altitude_ft, flyer)
+        self._descent = Descent(self._fixes, self._points, legs, runway, altitude_ft, flyer)
 
     def draw(self, first_leg: int = 0) -> bool:
         """Whether the last leg was reached, and not cut off by radar vectors."""
@@ -138,14 +107,19 @@ class LegDrawer:
                 pen.direct(end, sign)
             elif pen.join(track, sign, self._share(index, track)):
                 pen.follow(track, leg.arc if leg.kind == "RF" else None)
+            elif leg.segment == "final":  # the flight must find the runway, and the checks judge the corner
+                pen.add(track if leg.arc else line_between(pen.point, end), leg.arc)
             else:
-                self.notes.append(f"No turn fits onto the leg to {leg.fix.name}, so the drawing goes direct to it.")
-                pen.direct(end, sign)
+                self.notes.append(f"No turn fits onto the leg to {leg.fix.name}, so the drawing leaves its track.")
+                pen.reach(track, sign)
         self._arrive(leg)
 
     def _arrive(self, leg: Leg) -> None:
-        self._pen.point = self._point(leg.fix)
-        self._pen.mark(leg.fix)
+        if math.dist(self._pen.point, self._point(leg.fix)) > 2 * _AT_FIX_M:  # it is passed abeam
+            self._pen.mark(self._pen.moved_here(leg.fix))
+        else:
+            self._pen.point = self._point(leg.fix)
+            self._pen.mark(leg.fix)
         self._pen.may_cut = not leg.fly_over or leg.segment == "final"
 
     def _track(self, index: int) -> Shape:
@@ -160,8 +134,13 @@ class LegDrawer:
             return leg_shape(pen.chart, leg, start, end)
         if leg.kind == "CF":
             course = self._course_from(leg.fix, leg.course_deg)
-            is_final = leg.segment == "final" and is_after_fix
-            if not (is_final or is_on_course(pen.point, course)):
+            if (
+                is_after_fix
+                and math.dist(start, end) > _AT_FIX_M
+                and (leg.segment == "final" or is_on_course(start, course))
+            ):
+                return line_between(start, end)
+            if not is_on_course(pen.point, course):
                 return Line(course.point(-M_PER_NM), course.start_course_rad, M_PER_NM)
         return line_between(pen.point, end)
 
@@ -290,7 +269,7 @@ class LegDrawer:
     def _go_to(self, fix: Fix) -> None:
         if math.dist(self._pen.point, self._point(fix)) > _AT_FIX_M:
             self._pen.direct(self._point(fix))
-            self._pen.mark(fix.place)
+            self._pen.mark(self._pen.moved_here(fix.place))
 
     def _exit_m(self, index: int, inbound: Line) -> float | None:
         """How far before its fix a reversal must end, if the next leg is a course to that fix or to one short of it.
@@ -303,13 +282,13 @@ class LegDrawer:
         if math.dist(point, inbound.start) > _SETTLING_M / 4 and not is_on_course(point, inbound):
             return None
         return (
-            max(_SETTLING_M, self._heights.shortfall_m(index + 1, index + 2, since=index + 1))
+            max(_SETTLING_M, self._descent.shortfall_m(index + 1, index + 2, since=index + 1))
             - inbound.locate(*point)[0]
         )
 
     def _descent_m(self, index: int) -> float:
         """How long a reversal must be, to get down from the minimums before it to the maximums after it."""
-        return 0.0 if self._legs[index].segment == "missed" else self._heights.shortfall_m(index, index + 1)
+        return 0.0 if self._legs[index].segment == "missed" else self._descent.shortfall_m(index, index + 1)
 
     @property
     def _wind(self) -> WindTriangle:

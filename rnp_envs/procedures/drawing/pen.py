@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 
 from rnp_envs.procedures.drawing.flyer import TurnSize
@@ -17,7 +18,13 @@ _SHARPEST_FLY_BY_RAD = math.radians(125)
 _CORNER_CUT_RNP = 0.5  # a fly-by turn that passes farther inside its legs is drawn
 _LONGEST_ARC_RAD = math.radians(200)
 _INTERCEPT_RAD, _BASE_TURN_RAD = math.radians(46), math.radians(100)  # the last turn onto a track
+_OVERRUN_RADII, _ABEAM_STEPS, _MISS_WEIGHT = 5.0, 100, 2.0
 _CAPTURE_STEP_RADII, _CAPTURE_STEPS = 0.25, 40
+
+
+def is_gentle(corner_rad: float, radius_m: float, rnp_m: float) -> bool:
+    """Whether a corner between straight legs can be left for the path to round."""
+    return radius_m * (1 - math.cos(corner_rad / 2)) <= _CORNER_CUT_RNP * rnp_m
 
 
 @dataclass
@@ -105,14 +112,18 @@ class Pen:
         if self.course_rad is None or abs(self._turn_rad(line.start_course_rad, sign)) < _TANGENT_RAD:
             self.add(line)
             return
+        is_coded = sign != 0
         sign = 1 if self._turn_rad(line.start_course_rad, sign) > 0 else -1
         for size in self.sizes:
             if way := link(self.pose, Line(point, 0.0, 0.0), size.radius_m, sign, 0):
                 self.fly(way, size)
                 return
-        # The point is inside the turn: fly on until it is not.
+        # The point is inside the turn. A near miss is passed abeam; otherwise fly on until it can be reached.
         radius_m = self.sizes[0].radius_m
         ahead_m, offset_m = self.pose.locate(*point)
+        if abs(offset_m) < self.rnp_m * _CORNER_CUT_RNP and (ahead_m > 0 or not is_coded):
+            self.straight(ahead_m)
+            return
         self.straight(ahead_m + math.sqrt(max(radius_m**2 - (sign * offset_m - radius_m) ** 2, 0.0)) + _ON_TRACK_M)
         self.direct(point, sign)
 
@@ -128,11 +139,12 @@ class Pen:
         along_m, offset_m = track.locate(*self.point)
         if abs(offset_m) < _ON_TRACK_M and along_m < track.length_m:
             rest = part(track, along_m, track.length_m)
-            if self.course_rad is None or self._take_corner(rest, sign, share):
+            if self.course_rad is None or self._take_corner(rest, sign, share, overrun_m):
                 return True
         if self.course_rad is None:  # start towards the track, as a radar vector would lead onto it
             aim_m = min(along_m + abs(offset_m), track.length_m - 2 * self.sizes[0].radius_m)
             self.course_rad = line_between(self.point, track.point(aim_m)).start_course_rad
+            sign = 0
         if self.strokes and self.strokes[-1].is_intercept:
             self._take_back()
         return self._capture(track, sign, track.length_m + overrun_m)
@@ -140,6 +152,43 @@ class Pen:
     def follow(self, track: Shape, arc: Arc | None = None) -> None:
         """Go on to the end of a track that has been joined."""
         self.add(part(track, track.locate(*self.point)[0], track.length_m), arc)
+
+    def reach(self, track: Shape, sign: int) -> None:
+        """Get to the end of a track that is too short to join: direct, or in a turn that passes abeam of it."""
+        end = track.point(track.length_m)
+        direct = self._copy()
+        direct.direct(end, sign)
+        best = direct
+        abeam = self._copy()
+        if abeam.join(track, sign, overrun_m=_OVERRUN_RADII * self.sizes[0].radius_m) and abeam._stop_abeam(track):
+            best = min(direct, abeam, key=lambda pen: pen._cost_rad(track))
+        self.strokes = best.strokes
+        self.point = best.point
+        self.course_rad = best.course_rad
+
+    def _copy(self) -> "Pen":
+        pen = copy(self)
+        pen.strokes = [copy(stroke) for stroke in self.strokes]
+        return pen
+
+    def _cost_rad(self, track: Shape) -> float:
+        """The turning done, and that which a miss of the track's end is worth."""
+        turned_rad = sum(abs(stroke.shape.length_m * stroke.shape.curvature_per_m) for stroke in self.strokes)
+        off_course_rad = swept_rad(self.pose.start_course_rad, track.course_rad(track.length_m), 0)
+        miss_m = math.dist(self.point, track.point(track.length_m))
+        return turned_rad + _MISS_WEIGHT * (abs(off_course_rad) + miss_m / self.sizes[0].radius_m)
+
+    def _stop_abeam(self, track: Shape) -> bool:
+        """Take back what was drawn past the end of a track. False if this leg was never short of it."""
+        while self.strokes and self.strokes[-1].leg == self.leg:
+            stroke = self.strokes.pop()
+            for step in range(_ABEAM_STEPS, 0, -1):
+                along_m = stroke.shape.length_m * step / _ABEAM_STEPS
+                if track.locate(*stroke.shape.point(along_m))[0] <= track.length_m:
+                    self.strokes.append(replace(stroke, shape=part(stroke.shape, 0.0, along_m)))
+                    self._move_to(stroke.shape, along_m)
+                    return True
+        return False
 
     def _turn_rad(self, course_rad: float, sign: int) -> float:
         shortest_rad = swept_rad(self.pose.start_course_rad, course_rad, 0)
@@ -157,7 +206,7 @@ class Pen:
         if stroke.fix:
             self.mark(self.moved_here(stroke.fix))
 
-    def _take_corner(self, track: Shape, sign: int, share: float) -> bool:
+    def _take_corner(self, track: Shape, sign: int, share: float, overrun_m: float) -> bool:
         """Turn onto a track that starts where the pen is, if that needs no drawing or a fly-by turn fits."""
         corner_rad = self._turn_rad(track.start_course_rad, sign)
         last = self.strokes[-1] if self.strokes else None
@@ -170,11 +219,11 @@ class Pen:
         room_m = last.shape.length_m - last.taken_m
         radius_m = self.sizes[0].radius_m
         lead_m = radius_m * math.tan(abs(corner_rad) / 2)
-        is_gentle = radius_m * (1 - math.cos(corner_rad / 2)) <= _CORNER_CUT_RNP * self.rnp_m
-        if are_lines and is_gentle and lead_m <= min(room_m, share * track.length_m):
+        has_room = lead_m <= min(room_m, share * track.length_m)
+        if are_lines and has_room and is_gentle(corner_rad, radius_m, self.rnp_m):
             self._taken_m = lead_m
             return True
-        for most_m in (share * track.length_m, track.length_m):
+        for most_m in (share * track.length_m, track.length_m + overrun_m):
             for size in self.sizes:
                 turn = fly_by(last.shape, track, math.copysign(size.radius_m, corner_rad), room_m)
                 if turn and turn.after_m <= most_m:
