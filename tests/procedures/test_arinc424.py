@@ -1,5 +1,6 @@
 import math
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -8,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rnp_envs.errors import InputError
-from rnp_envs.procedures.arinc424 import list_approaches
+from rnp_envs.procedures.arinc424 import Cycle, list_approaches
 from rnp_envs.procedures.checks import check_procedure
-from rnp_envs.procedures.drawing import draw
+from rnp_envs.procedures.drawing import draw, draw_missed
 from rnp_envs.procedures.geometry import draw_legs
 from rnp_envs.procedures.loading import load_procedure, save_procedure
 
 CIFP = Path(__file__).parents[3] / "shared" / "cifp"
+FAULTS = CIFP.parent / "faults"
 needs_samples = pytest.mark.skipif(not CIFP.exists(), reason="needs the FAA samples")
 
 # A made-up airport in the southern and eastern hemispheres, with a variation of 12 degrees east
@@ -56,7 +58,7 @@ def airport(**changes):
         "airport": record(c13="A", c22="0", c33=position(-1), c52="E0120"),
         "inter": record(c13="CINTER", c20="YM0", c33=position(10)),
         "final": record(c13="CFINAL", c20="YM0", c33=position(5)),
-        "from_entry": leg("AENTRY", 10, "ENTRY", "IF", "A", "EA", c83="B FL11009000", c100="230", c118="-"),
+        "from_entry": leg("AENTRY", 10, "ENTRY", "IF", "A", "EA", c83="B FL11006000", c100="230", c118="-"),
         "to_inter": leg("AENTRY", 20, "INTER", "TF", "B", c45="010", c83="+ 03500"),
         "at_inter": leg("R", 10, "INTER", "IF", "I", c83="+ 03000"),
         "to_final": leg("R", 20, "FINAL", "TF", "F", c39="1", c45="051", c83="+ 01700"),
@@ -87,7 +89,7 @@ def lengths_nm(procedure):
 def test_an_approach_is_read(load):
     procedure = load(airport())
     assert [(f.name, f.min_altitude_ft, f.max_altitude_ft, f.max_speed_kt) for f in procedure.fixes] == [
-        ("ENTRY", 9000, 11_000, 230),
+        ("ENTRY", 6000, 11_000, 230),
         ("INTER", 3500, None, None),
         ("FINAL", 1700, None, None),
         ("RW09", 155, 155, None),
@@ -108,7 +110,8 @@ def test_an_approach_is_read(load):
     [(f"{rule} 0500004000", (5000, 5000)) for rule in " @GIX"]
     + [(f"{rule} 0500004000", (5000, None)) for rule in "+HJV"]
     + [(f"{rule} 0500004000", (None, 5000)) for rule in "-Y"]
-    + [("B 0500004000", (4000, 5000)), ("C      04000", (4000, None)), ("+ -0050", (-50, None))],
+    + [("B 0500004000", (4000, 5000)), ("C      04000", (4000, None)), ("+ -0050", (-50, None))]
+    + [("D      04000", (4000, None)), ("O 0300004000", (4000, None))],
 )
 def test_altitude_descriptions(load, coded, bounds_ft):
     fix = load(airport(from_entry=leg("AENTRY", 10, "ENTRY", "IF", "A", "EA", c83=coded))).first_fix
@@ -178,7 +181,7 @@ def test_a_course_to_a_fix_is_joined(load, columns, course_deg):
 
 def test_a_hold_keeps_its_own_altitude_and_the_feeder_its_own(load):
     procedure = load(airport(hold=leg("AENTRY", 30, "INTER", "HF", c44="L", c71="0884T010", c83="+ 03000")))
-    assert [fix.min_altitude_ft for fix in procedure.fixes] == [9000, 3500, 3000, 1700, 155]
+    assert [fix.min_altitude_ft for fix in procedure.fixes] == [6000, 3500, 3000, 1700, 155]
     hold = procedure.legs[1]
     assert (hold.kind, hold.turn, hold.time_min, hold.course_deg) == ("HF", "left", 1, pytest.approx(100.4))
 
@@ -238,6 +241,142 @@ def test_a_fault_is_named(load, changes, message):
 
 
 TEXT = airport()
+
+
+def failures(procedure):
+    return [finding.reason for finding in check_procedure(procedure) if finding.verdict == "fail"]
+
+
+def test_a_zip_or_another_encoding_makes_no_difference(load, tmp_path):
+    with zipfile.ZipFile(tmp_path / "CIFP.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("CIFP Readme.pdf", "")
+        archive.writestr("FAACIFP18", TEXT)
+    (tmp_path / "unicode.txt").write_text(TEXT, encoding="utf-16")
+    for path in tmp_path.iterdir():
+        assert load_procedure(path, "YZZZ", "R09", "ENTRY").legs == load(TEXT).legs
+        assert Cycle(path).transitions() == [("YZZZ", "R09", "ENTRY")]
+
+
+@pytest.mark.parametrize(("code", "message"), [("C", "circling"), ("H", "helicopter")])
+def test_an_approach_that_is_not_straight_in_is_refused_though_it_names_a_runway(load, code, message):
+    with pytest.raises(InputError, match=message):
+        load(airport(at_inter=leg("R", 10, "INTER", "IF", "I", c120=code)))
+
+
+def test_the_missed_approach_is_read_with_its_decision_altitude(load):
+    missed = [
+        leg("R", 40, "", "CA", c71="0884", c83="+ 00362"),
+        leg("R", 50, "", "VI", c44="L", c71="3000"),
+        leg("R", 60, "NB", "CF", section="DB", c41="Y", c71="2600", c83="+ 04000"),
+        leg("R", 70, "NB", "HM", section="DB", c44="R", c71="0800T015", c83="+ 04000"),
+    ]
+    procedure = load(airport(missed="".join(missed)))
+    assert [(each.kind, round(each.course_deg), each.turn) for each in procedure.missed] == [
+        ("CA", 100, None),
+        ("VI", 312, "left"),
+        ("CF", 272, None),
+        ("HM", 92, "right"),
+    ]
+    assert (procedure.decision_altitude_ft, procedure.missed[2].fly_over, procedure.missed[3].time_min) == (
+        362,
+        True,
+        1.5,
+    )
+    assert draw_missed(procedure).fixes[-1].name == "NB"
+
+
+def test_a_missed_approach_that_cannot_be_read_is_left_out_with_its_cause(load):
+    procedure = load(airport(missed=leg("R", 40, "GONE", "DF")))
+    assert not procedure.missed
+    assert "missed approach is left out (line 16: fix 'GONE'" in procedure.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("route_type", "columns", "guidance"),
+    [
+        ("H", {}, "rnp_ar"),
+        ("H", {"c121": "H"}, "lpv"),
+        ("R", {"c121": "F"}, "rnp_ar"),
+        ("R", {}, "lpv"),
+        ("I", {}, "ils"),
+    ],
+)
+def test_the_kind_of_guidance(load, route_type, columns, guidance):
+    first = leg(route_type, 10, "INTER", "IF", "I", **columns)
+    procedure = load(
+        airport(at_inter=first, continuation=leg("R", 20, "FINAL", "  ", c39="2W", c41="ALPV", c89="A112A031"))
+    )
+    assert procedure.guidance == guidance
+    assert procedure.rnp_lines_nm == ((0.3, 0.11) if guidance == "rnp_ar" else ())
+
+
+# At 3.1 degrees from 155 ft, a straight slope is at 1,822 ft after 5 NM.
+@pytest.mark.parametrize(
+    ("coded", "crossing_ft", "angle_deg"),
+    [
+        ("H 0250001822", 1822, 3.1),
+        ("G 0182202500", 1822, 3.1),
+        ("H 0250001900", 1900, 3.25),
+        ("G 0250002500", None, 3.1),
+    ],
+)
+def test_a_glide_slope_passes_through_its_coded_crossing(load, coded, crossing_ft, angle_deg):
+    to_final = leg("R", 20, "FINAL", "TF", "F", c83=coded)
+    procedure = load(airport(at_inter=leg("I", 10, "INTER", "IF", "I"), to_final=to_final))
+    assert (procedure.fixes[-2].min_altitude_ft, procedure.runway.glide_angle_deg) == (crossing_ft, angle_deg)
+    assert procedure.runway.straight_slope
+    assert not failures(procedure)
+
+
+def test_a_minimum_descent_altitude_at_the_threshold_is_no_constraint(load):
+    procedure = load(airport(to_runway=leg("R", 30, "RW09", "TF", "M", "PG", c85="00540", c103=" 000")))
+    assert (procedure.fixes[-1].min_altitude_ft, procedure.decision_altitude_ft) == (None, 540)
+    assert not failures(procedure)
+
+
+def test_a_final_approach_fix_below_the_path_is_flown_level_until_it_is_met(load):
+    procedure = load(airport(to_final=leg("R", 20, "FINAL", "TF", "F", c85="01142")))
+    assert lengths_nm(procedure)[-2:] == pytest.approx([2, 3], abs=0.011)  # 987 ft at 3.1 degrees take 3 NM
+    assert procedure.fixes[procedure.faf_index].name == "(descent)"
+    assert not failures(procedure)
+
+
+def test_transitions_that_share_a_name_differ_by_category(load):
+    slow = leg("YENTRYF", 10, "NB", "IF", "A", "DB") + leg("YENTRYF", 20, "INTER", "TF")
+    fast = leg("AENTRYG", 10, "ENTRY", "IF", "A", "EA") + leg("AENTRYG", 20, "INTER", "TF")
+    text = airport(from_entry=slow, to_inter=fast)
+    chosen = [load(text, "YZZZ", "R09", name) for name in ("ENTRY", "ENTRY-AB")]
+    assert [(each.first_fix.name, each.category) for each in chosen] == [("ENTRY", "D"), ("NB", "B")]
+
+
+def test_the_crossing_height_of_later_supplements(load):
+    runway = record(c13="GRW09", c22="0090000880", c33=position(0), c67="001000500  150", c96="062")
+    procedure = load(airport(runway=runway, to_runway=leg("R", 30, "RW09", "TF", "M", "PG", c103="-310")))
+    assert procedure.runway.crossing_height_ft == 62
+
+
+def test_a_course_on_a_vor_uses_the_stations_declination(load):
+    vor = record(c5="D       ", c14="VOR", c20="YM0", c28="VD", c33=position(-2), c56=position(-2), c75="E0050")
+    to_inter = leg("AENTRY", 20, "INTER", "CF", "B", c51="VOR YM", c71="0050", c79="D ")
+    assert load(airport(vor=vor, to_inter=to_inter)).legs[0].course_deg == 10
+
+
+def test_a_reversal_on_the_airfield_joins_the_final_no_later_than_its_approach_fix(load):
+    text = airport(from_entry=leg("AENTRY", 10, "RW09", "PI", "A", "PG", c44="L", c71="31340100"), to_inter="")
+    drawn = draw(load(text))
+    assert [fix.name for fix in drawn.fixes if "(" not in fix.name] == ["RW09", "FINAL", "RW09"]
+    assert not failures(load(text))
+
+
+@pytest.mark.skipif(not FAULTS.exists(), reason="needs the FAA samples")
+def test_approaches_that_are_flown_daily_load_draw_and_fail_no_check():
+    count = 0
+    for path in sorted({*FAULTS.glob("*.424")} - {FAULTS / "KENV-RNV-C.424"}):
+        cycle = Cycle(path)
+        for choice in cycle.transitions():
+            assert not failures(cycle.procedure(*choice)), choice
+            count += 1
+    assert count == 40
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -313,4 +452,9 @@ def test_published_values_are_read_exactly(choice, tmp_path):
 def test_the_bundled_approach_is_the_published_one():
     bundled, published = load_procedure("kchs-h33z"), load_procedure(CIFP / "KCHS.424", "KCHS", "H33-Z", "JAARD")
     assert [row.expected for row in rows(bundled)] == rows(published)
+    assert (bundled.decision_altitude_ft, bundled.rnp_lines_nm) == (
+        published.decision_altitude_ft,
+        published.rnp_lines_nm,
+    )
+    assert lengths_nm(draw_missed(bundled)) == lengths_nm(draw_missed(published))
     assert vars(bundled.runway) == pytest.approx(vars(published.runway), abs=0.005)

@@ -1,3 +1,4 @@
+import errno
 import re
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from hypothesis import strategies as st
 
 from rnp_envs.errors import InputError
 from rnp_envs.flight.units import calibrated_airspeed_kt
+from rnp_envs.procedures.checks import check_procedure
 from rnp_envs.procedures.geometry import draw_legs
+from rnp_envs.procedures.leg_kinds import NEEDS
 from rnp_envs.procedures.loading import bundled_routes, load_procedure, save_procedure
 from rnp_envs.procedures.procedure import MAX_LEGS, Arc, Entry, Fix, Leg, Limits, Procedure, Runway
 from rnp_envs.procedures.route_file import MAX_BYTES
@@ -20,6 +23,7 @@ fixes:
   - {name: A, lat_deg: 49.0, lon_deg: 6.0}
   - {name: B, lat_deg: 49.1, lon_deg: 6.1, min_altitude_ft: 2300}
 """
+ALIASES = f"format_version: 1\nfixes: [&a {{{', '.join(f'k{n}: 1' for n in range(300))}}}{', *a' * 300}]"
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +128,18 @@ def test_letter_case_line_ends_and_blank_values_make_no_difference(path):
         ("2300", "2300, rnp_nm: 0", "fix 'B': rnp_nm must be from"),
         ("2300", "2300, segment: last", "'initial', 'intermediate', 'final' or 'missed', not 'last'"),
         ("2300", "2300, arc: {center: 1}", "fix 'B': arc: unknown key 'center'; choose from centre_lat_deg"),
+        ("2300", "+2300", "fix 'B': min_altitude_ft: '+2300' is ambiguous"),
+        ("2300", "2.300", "fix 'B': min_altitude_ft: '2.300' is ambiguous"),
+        ("fixes:", "terrain_ft: 5400\nfixes:", "fix 'B': 2,300 ft is below terrain_ft, at 5,400 ft"),
+        ("2300", "2300, leg: CF", "fix 'B': a leg of type CF needs course_deg"),
+        ("2300", "2300, course_deg: 90", "fix 'B': a leg of type TF has no course_deg"),
+        ("2300", "2300, leg: CF, course_deg: 90M", "needs the file's variation_deg"),
+        ("2300", "2300, arc: {turn: left}", "needs a centre or a radius_nm"),
+        ("2300", "2300, arc: {turn: left, radius_nm: 1}", "no arc of 1 NM joins fixes that are 7.19 NM apart"),
+        (", lat_deg: 49.1, lon_deg: 6.1", "", "'B' has no lat_deg and lon_deg anywhere"),
+        ("lat_deg: 49.1, lon_deg: 6.1", "at: {from: B, course_deg: 9, distance_nm: 5}", "'B' is measured from itself"),
+        ("fixes:", "category: G\nfixes:", "unknown category 'G'"),
+        pytest.param(ROUTE, ALIASES, "over the limit of 50,000 values", id="aliases"),
         ("2300}", "2300", "line 5: not valid YAML"),
         ("fixes:", "limits: {bank: 20}\nfixes:", "limits: unknown key 'bank'; choose from bank_deg"),
         ("fixes:", "limits: {bank_deg: -1}\nfixes:", "limits: bank_deg must be from 1 to 90"),
@@ -155,3 +171,47 @@ def test_an_unknown_route_lists_the_choices(route):
 def test_an_approach_cannot_be_chosen_from_a_route_file():
     with pytest.raises(InputError, match="apply to ARINC 424 files"):
         load_procedure(1, approach="R09")
+
+
+@pytest.mark.parametrize("typed", ["2,300", "'2,300 ft'", "2300FT", "701.04 m", "FL023", "2 300"])
+def test_a_height_as_a_chart_has_it(path, typed):
+    assert load(path, ROUTE.replace("2300", typed)).legs[0].fix.min_altitude_ft == pytest.approx(2300)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_any_encoding(path, encoding):
+    path.write_text(ROUTE.replace("name: A", "name: Süd").replace("49.1", "49°06'N"), encoding=encoding)
+    assert [(fix.name, fix.lat_deg) for fix in load_procedure(path).fixes] == [("Süd", 49), ("B", 49.1)]
+
+
+def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
+    def fill_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    save_procedure(load_procedure(1), tmp_path / "draft.yaml")
+    monkeypatch.setattr("os.fsync", fill_disk)
+    with pytest.raises(InputError, match="No space left"):
+        save_procedure(load_procedure(2), tmp_path / "draft.yaml")
+    assert [load_procedure(path) for path in tmp_path.iterdir()] == [load_procedure(1)]
+
+
+def test_a_hold_saved_in_format_1_is_flown():
+    procedure = load_procedure(Path(__file__).parents[1] / "released" / "route-with-hold.yaml")
+    assert [(leg.kind, leg.fix.name) for leg in procedure.legs][:2] == [("TF", "JORNU"), ("HF", "JORNU")]
+    assert procedure.legs[1].course_deg == pytest.approx(89, abs=1)
+    assert "fail" not in {finding.verdict for finding in check_procedure(procedure)}
+
+
+def test_every_type_of_leg_survives_saving(path):
+    fixes = (Fix(f"F{index}", 0.01 * index, 0, 1000 + index, None, None, 200) for index in range(99))
+    values = {"course_deg": 12.345, "distance_nm": 4, "navaid": Fix("VOR", 0, 1), "radial_deg": 9, "turn": "left"}
+    values |= {"arc": Arc(0, 1, 2, "right")}
+    legs = tuple(
+        Leg(next(fixes), "missed", 0.5, kind=kind, fly_over=True, **{key: values[key] for key in values.keys() & needs})
+        for kind, needs in NEEDS.items()
+    )
+    extras = {"category": "D", "decision_altitude_ft": 32.125, "rnp_lines_nm": (0.3, 0.1), "guidance": "ils"}
+    start = Fix("START", -0.1, 0)
+    procedure = Procedure("All", start, legs, missed=legs, missed_approach_point=start, **extras)
+    save_procedure(procedure, path)
+    assert load_procedure(path) == procedure
