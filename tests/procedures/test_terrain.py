@@ -169,7 +169,11 @@ def test_what_is_no_local_terrain_is_refused(tmp_path, monkeypatch):
 
 
 def test_flying_loads_neither_shapely_nor_rasterio():
-    code = "import sys, rnp_envs.envs.simulation; sys.exit(bool({'shapely', 'rasterio'} & set(sys.modules)))"
+    code = """
+import sys, gymnasium, rnp_envs
+gymnasium.make("RNP/Approach-v0").reset()
+sys.exit(bool({"shapely", "rasterio"} & set(sys.modules)))
+"""
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
