@@ -24,7 +24,6 @@ _LEAST_HEIGHT_FT = 20.0  # of the centre of gravity; any lower and the wheels to
 _LONGEST_S = 3600.0
 _LEVELLING_FT = 300.0  # below the top, where the climb is eased
 _ENGINE_OUT_DRAG = 0.012  # an estimate, of the windmilling engine and the rudder that balances the other
-_ENGINE_OUT_ADDITIVE_KT = 10.0
 
 
 class GoAround(NamedTuple):
@@ -95,7 +94,7 @@ def engine_out_ft_per_nm(plan: FlightPlan, altitude_ft: float) -> float | None:
     if engine.count == 1:
         return None
     stage = aircraft.landing_stage - 1
-    speed_kt = max(plan.approach_speed_kt + _ENGINE_OUT_ADDITIVE_KT, aircraft.min_speed_kt(stage, plan.weight_lb))
+    speed_kt = aircraft.min_speed_kt(stage, plan.weight_lb)
     idle_lb, climb_lb = engine.thrusts_lb(speed_kt, altitude_ft, plan.atmosphere.deviation_c)
     thrust_lb = (idle_lb + engine.go_around_share * (climb_lb - idle_lb)) * (engine.count - 1) / engine.count
     drag_lb = aircraft.drag_lb(aircraft.zero_drag(stage, 0.0) + _ENGINE_OUT_DRAG, speed_kt, plan.weight_lb)

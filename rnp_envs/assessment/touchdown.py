@@ -25,7 +25,7 @@ from rnp_envs.simulation import Simulation
 
 _HIGHEST_HANDOVER_FT = 1000.0
 _LATEST_HANDOVER_FT = 500.0  # on a straight final, however untidy the flight is
-_CAPTURE_M = 150.0  # from the runway's centreline, which an offset final meets late
+_CAPTURE_M = 30.0  # from the runway's centreline, which an offset final meets late
 _STRAIGHT_DEG = 1.0
 _STEADY_OFFSET_M = 100.0
 _STEADY_HEIGHT_FT = 50.0

@@ -22,9 +22,9 @@ from rnp_envs.flight.units import (
 APPROACH_ADDITIVE_KT = 5.0  # over the reference speed
 
 _PRESSURE_PSF_PER_KT2 = 0.5 * 0.0023769 * FPS_PER_KT**2
-_MINIMUM_OVER_STALL = 1.23
-_MANOEUVRE_OVER_STALL = 1.4
-_SELECTION_LEAD_KT = 4.0  # a stage is selected this much before the last one's manoeuvre speed
+_REFERENCE_OVER_STALL = 1.23
+_MANOEUVRE_OVER_STALL = 1.37  # the least for the stages before landing, in which turns are flown
+_SELECTION_LEAD_KT = 5.0  # a stage is selected this far above the last one's least speed
 _PLACARD_MARGIN_KT = 5.0  # and at least this far under its own limit
 _USUAL_WEIGHT_SHARE = 0.9  # of the maximum for landing
 _LIGHTEST_SHARE = 0.95  # of the least weight, once an approach has burnt its fuel
@@ -137,9 +137,8 @@ class AircraftType(Section):
         return weight_lb
 
     def min_speed_kt(self, stage: float, weight_lb: float) -> float:
-        """1.23 times the stall speed; at the landing stage, the reference speed. `stage` may be between two."""
-        lift_share = self.between_stages(self._lift_shares, stage)
-        return self.reference_speed_kt * math.sqrt(weight_lb / self.max_landing_weight_lb / lift_share)
+        """A stage's manoeuvre speed; at the landing stage, the reference speed. `stage` may be between two."""
+        return self.between_stages(self._min_speeds_kt, stage) * math.sqrt(weight_lb / self.max_landing_weight_lb)
 
     def approach_speed_kt(self, weight_lb: float) -> float:
         return self.min_speed_kt(self.landing_stage, weight_lb) + APPROACH_ADDITIVE_KT
@@ -150,10 +149,9 @@ class AircraftType(Section):
 
     def selection_speeds_kt(self, weight_lb: float) -> list[float]:
         """The speeds at which a crew that is slowing selects each stage after the clean one."""
-        manoeuvre = _MANOEUVRE_OVER_STALL / _MINIMUM_OVER_STALL
         return [
             min(
-                manoeuvre * self.min_speed_kt(index, weight_lb) + _SELECTION_LEAD_KT,
+                self.min_speed_kt(index, weight_lb) + _SELECTION_LEAD_KT,
                 after.max_speed_kt - _PLACARD_MARGIN_KT,
             )
             for index, after in enumerate(self.stages[1:])
@@ -176,7 +174,7 @@ class AircraftType(Section):
     @cached_property
     def max_lifts(self) -> tuple[float, ...]:
         landing = self.max_landing_weight_lb / self.lift_per_coefficient_lb(
-            self.reference_speed_kt / _MINIMUM_OVER_STALL
+            self.reference_speed_kt / _REFERENCE_OVER_STALL
         )
         return tuple(landing * share for share in self._lift_shares)
 
@@ -191,6 +189,12 @@ class AircraftType(Section):
     @cached_property
     def _lift_shares(self) -> tuple[float, ...]:
         return tuple(stage.lift_share for stage in self.stages)
+
+    @cached_property
+    def _min_speeds_kt(self) -> tuple[float, ...]:
+        """At the maximum landing weight."""
+        manoeuvre_kt = self.reference_speed_kt * _MANOEUVRE_OVER_STALL / _REFERENCE_OVER_STALL
+        return (*(manoeuvre_kt / math.sqrt(share) for share in self._lift_shares[:-1]), self.reference_speed_kt)
 
     @cached_property
     def _stage_drags(self) -> tuple[float, ...]:

@@ -103,7 +103,7 @@ def _faults(sheet: AircraftType) -> Iterator[str]:
     for index, (before, after) in enumerate(pairwise(sheet.stages)):
         if after.lift_share <= before.lift_share or after.drag < before.drag:
             yield f"stage {after.name} must have more lift than stage {before.name}, and no less drag"
-        slowest_kt = sheet.min_speed_kt(index, weight_lb) + APPROACH_ADDITIVE_KT
+        slowest_kt = sheet.min_speed_kt(index, weight_lb)
         if sheet.selection_speeds_kt(weight_lb)[index] < slowest_kt:
             yield f"stage {before.name} cannot slow below {slowest_kt:.0f} kt, too fast to select stage {after.name}"
     if sheet.gear_speed_kt < sheet.selection_speeds_kt(weight_lb)[sheet.gear_stage - 1] + APPROACH_ADDITIVE_KT:

@@ -1,4 +1,8 @@
-"""The heights and speeds that the rules allow along a path, tolerances included, for the optimum."""
+"""The heights and speeds that the rules allow along a path, for the optimum.
+
+The paper's planners may use the rules' tolerances. An airliner's autoflight aims at the constraints themselves, and
+leaves the tolerances to the gusts and the instruments, so its optimum does too.
+"""
 
 import math
 from itertools import pairwise
@@ -18,6 +22,7 @@ from rnp_envs.guidance.routing import reachable
 from rnp_envs.guidance.rules import STABILISED_KT
 from rnp_envs.procedures.altitudes import glide_path_ft
 
+_ROUNDING_FT = 0.01
 _STEEPEST = 0.15  # climb or descent, which no pilot here exceeds
 
 
@@ -52,11 +57,10 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
     at_fixes = np.cumsum([0, *map(len, by_leg)])
     names = [plan.procedure.fixes[index].name for index in np.searchsorted(at_fixes, np.arange(len(along_m)))]
     floor_ft, ceiling_ft = _altitudes_ft(plan, along_m, at_fixes)
-    if (blocked := floor_ft > ceiling_ft + 0.01).any():
-        fix = names[np.flatnonzero(blocked)[-1]]
-        raise InputError(
-            f"{plan.procedure.name} cannot be flown: no climb or descent fits its altitude limits by {fix}"
-        )
+    _require_room(plan, floor_ft > ceiling_ft + _ROUNDING_FT, names)
+    if not plan.aircraft.is_stock:
+        edges_ft = np.array([np.interp(along_m, plan.profile.along_m, each) for each in (plan.envelope.lowest_ft, plan.envelope.highest_ft)])
+        floor_ft, ceiling_ft = edges_ft.clip(floor_ft, ceiling_ft)
 
     runway, atmosphere = plan.procedure.runway, plan.atmosphere
     gate_ft = runway.elevation_ft + plan.gate_height_ft if runway else -math.inf
@@ -98,6 +102,14 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
     return stations
 
 
+def _require_room(plan: FlightPlan, blocked: NDArray[np.bool_], names: list[str]) -> None:
+    if blocked.any():
+        fix = names[np.flatnonzero(blocked)[-1]]
+        raise InputError(
+            f"{plan.procedure.name} cannot be flown: no climb or descent fits its altitude limits by {fix}"
+        )
+
+
 def _altitudes_ft(plan: FlightPlan, along_m: Series, at_fixes: NDArray[np.int_]) -> tuple[Series, Series]:
     procedure, limits, runway = plan.procedure, plan.limits, plan.procedure.runway
     entry_ft = or_else(plan.entry.altitude_ft, math.nan)
@@ -131,17 +143,14 @@ def _altitudes_ft(plan: FlightPlan, along_m: Series, at_fixes: NDArray[np.int_])
         if runway and leg.on_glide_path:
             path_ft = glide_path_ft(runway, plan.path.length_m - along_m[along_leg])
             narrow(along_leg, path_ft, path_ft, limits.vertical_path_ft)
-    if runway:  # the autoland flies the last part, on the glide path
-        path_ft = glide_path_ft(runway, plan.path.length_m - along_m)
-        is_late = path_ft < runway.elevation_ft + plan.gate_height_ft / 2
-        narrow(is_late, path_ft[is_late], path_ft[is_late])
     rise_ft = _STEEPEST * along_m / M_PER_FT
     return -_within_reach(-floor_ft, rise_ft), _within_reach(ceiling_ft, rise_ft)
 
 
 def _speeds_kt(plan: FlightPlan, at_fixes: NDArray[np.int_], configured: NDArray[np.bool_]) -> tuple[Series, Series]:
     """Shaped (stations, stages)."""
-    aircraft, tolerance_kt = plan.aircraft, plan.limits.speed_tolerance_kt
+    aircraft = plan.aircraft
+    tolerance_kt = plan.limits.speed_tolerance_kt if aircraft.is_stock else 0.0
     low_kt, high_kt = np.full(len(configured), -math.inf), np.full(len(configured), math.inf)
     for leg, (first, last) in zip(plan.legs, pairwise(at_fixes), strict=True):
         low_kt[first + 1 : last] = leg.min_speed_kt - tolerance_kt
@@ -155,7 +164,7 @@ def _speeds_kt(plan: FlightPlan, at_fixes: NDArray[np.int_], configured: NDArray
         least_kt = np.full(len(stages), aircraft.reference_speed_kt)
         gate_kt = (-math.inf, or_else(plan.limits.gate_speed_kt, PAPER.gate_speed_kt))
     else:
-        least_kt = np.array([aircraft.min_speed_kt(stage, plan.weight_lb) - tolerance_kt for stage in stages])
+        least_kt = np.array([aircraft.min_speed_kt(stage, plan.weight_lb) for stage in stages])
         under_kt, over_kt = STABILISED_KT
         gate_kt = (
             plan.approach_speed_kt + under_kt,

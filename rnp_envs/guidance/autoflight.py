@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from rnp_envs.flight.aircraft_type import APPROACH_ADDITIVE_KT
 from rnp_envs.flight.state import Levers
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.guidance.path import Position
@@ -110,8 +109,6 @@ class Autoflight:
     def _follow_speed(self, along_m: float) -> float:
         state = self._cockpit.state
         protected_kt = self._plan.aircraft.min_speed_kt(state.stage, self._plan.weight_lb)
-        if state.stage < self._plan.aircraft.landing_stage:
-            protected_kt += APPROACH_ADDITIVE_KT
         slowest_kt = max(protected_kt, self.slowest_kt.at(along_m))
         fastest_kt = min(self.placard_kt - PLACARD_MARGIN_KT, self.fastest_kt.at(along_m))
         acceleration_kt_s = min(self.orders.acceleration_kt_s, _SPEED_CAPTURE_PER_S * (fastest_kt - self.speed_kt))

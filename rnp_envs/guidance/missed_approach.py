@@ -6,6 +6,7 @@ import numpy as np
 
 from rnp_envs.flight.state import Levers
 from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip
+from rnp_envs.guidance.autoflight import PLACARD_MARGIN_KT
 from rnp_envs.guidance.constraints import leg_limits, or_else
 from rnp_envs.guidance.path import Path, Position
 from rnp_envs.guidance.plan import FlightPlan
@@ -20,8 +21,6 @@ from rnp_envs.procedures.leg_kinds import TO_ALTITUDE
 _ACCELERATION_HEIGHT_FT = 1000.0  # above the airport: climb thrust, and the rest of the flaps
 _LEAST_TURN_HEIGHT_FT = 400.0
 _LEAST_CLIMB_FT = 1500.0  # above the airport, where no altitude is published
-_FIRST_SPEED_ADDITIVE_KT = 10.0  # over the approach speed
-_RETRACTION_MARGIN_KT = 5.0  # over the next stage's least speed
 _ACCELERATING_SHARE = 0.5  # of the excess thrust
 _FASTEST_CLIMB_FPS = 50.0
 _FASTEST_DESCENT_FPS = 15.0
@@ -71,7 +70,7 @@ class MissedApproach:
         )
         speed_kt = max(self._fastest_kt.at(position.along_m), plan.approach_speed_kt)
         if is_low:
-            speed_kt = min(speed_kt, plan.approach_speed_kt + _FIRST_SPEED_ADDITIVE_KT)
+            speed_kt = min(speed_kt, plan.aircraft.selection_speeds_kt(plan.weight_lb)[-1])
         fps_per_kt = state.airspeed_fps / state.calibrated_kt
         speed_kt = self._configure(speed_kt, cockpit.steady_fps / fps_per_kt, is_low)
 
@@ -98,7 +97,7 @@ class MissedApproach:
         stage, gear_down, _ = aircraft.levers
 
         def least_kt(stage: float) -> float:
-            return sheet.min_speed_kt(stage, state.weight_lb) + _RETRACTION_MARGIN_KT
+            return sheet.min_speed_kt(stage, state.weight_lb)
 
         may_retract = stage > (sheet.landing_stage - 1 if is_low else 0) and state.stage == stage
         if may_retract and min(steady_kt, speed_kt) > least_kt(stage - 1):
@@ -110,7 +109,7 @@ class MissedApproach:
         ):
             stage += 1
         aircraft.levers = Levers(stage, gear_down and state.climb_fps <= 0)
-        placard_kt = sheet.stages[math.ceil(max(state.stage, stage))].max_speed_kt - _RETRACTION_MARGIN_KT
+        placard_kt = sheet.stages[math.ceil(max(state.stage, stage))].max_speed_kt - PLACARD_MARGIN_KT
         return clip(speed_kt, least_kt(min(state.stage, stage)), placard_kt)
 
     def _draw(self, first_leg: int) -> None:

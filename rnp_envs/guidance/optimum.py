@@ -2,7 +2,7 @@
 
 It is an energy-state optimum, found by dynamic programming over the energy height and the stage of flap. It is a lower
 bound because it takes liberties that the aircraft lacks: height and speed trade at no cost, the engines and the
-drag of the gear answer at once, there are no gusts, and the rules' tolerances are used to the full.
+drag of the gear answer at once, and there are no gusts.
 """
 
 import math
@@ -24,7 +24,7 @@ _SPLITS = np.linspace(0, 1, 4)  # of an energy into height and speed, from the s
 _POWERS = np.array([0.0, 0.08, 0.2, 0.45, 1.0])  # shares of the thrust that costs more than idle
 _LB_PER_MISSED_FT = 2e-6  # of the weight: about ten times what a foot of energy is worth
 _TOLERATED_MISS_FT = 25.0  # the grid finds the edge of what is possible to about this
-_FLARE_M = 300.0  # from the threshold to the earliest usual touchdown, at idle
+_FLARE_M = 300.0  # from the threshold to the earliest usual touchdown
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False
         energy_ft = float(move.next_energy_ft)
     _, _, airspeed_fps, thrust_lb, _, _ = rows[-1]
     if plan.procedure.runway and not to_gate:
-        used_lb += programme.idle_flow_lb_s * _FLARE_M / M_PER_FT / (airspeed_fps + stations[-1].tailwind_fps)
+        used_lb += float(move.fuel_lb) * _FLARE_M / (after.along_m - station.along_m)
     rows.append(
         (stations[-1].along_m, energy_ft - energy_height_ft(0.0, airspeed_fps), airspeed_fps, thrust_lb, stage, used_lb)
     )
@@ -113,7 +113,6 @@ class _Programme:
     def __init__(self, plan: FlightPlan, ceiling_ft: float) -> None:
         self._plan = plan
         self._forces = forces_of(plan.aircraft, plan.weight_lb, plan.atmosphere, ceiling_ft)
-        self.idle_flow_lb_s = plan.aircraft.engine.idle_flow_lb_s(1.0)
 
     def final_cost(self, station: Allowance) -> _CostToGo:
         return _CostToGo(np.linspace(*station.energy_range_ft, _ENERGIES), np.zeros((len(station.allowed), _ENERGIES)))

@@ -22,6 +22,8 @@ _DESCENDING_SHARE = 0.35  # of that energy, while slowing: the descent goes on, 
 _LEAST_SLOWINGS_G = (0.012, 0.022, 0.04)
 _MOST_SLOWING_G = 0.055  # any more would outrun the flaps
 _STEEP_WINDOW_M = 3000.0  # a steeper stretch that is shorter than this may gain a little speed instead
+_STILL_SLOWING_KT = 5.0  # over the approach speed, just above the gate
+_SETTLING_M = 600.0
 _UNDER_LIMIT_KT = 1.0
 _UNDER_PLACARD_KT = 12.0  # on a slope that needs a stage's drag
 _MINIMUM_SLACK_KT = 2.0
@@ -95,9 +97,11 @@ class Schedule:
         speeds_kt = np.full(
             len(caps_kt), routing.approach_speed_kt if routing.procedure.runway else self._slowest_clean_kt()
         )
+        if routing.procedure.runway:
+            speeds_kt[envelope.gate :] += np.interp(routing.profile.along_m[envelope.gate :] - envelope.gate * STATION_M, (0, _SETTLING_M), (_STILL_SLOWING_KT, 0))
         stations = [*range(envelope.gate, 0, -_STRIDE), 0]
         altitude_ft = float(altitudes_ft[envelope.gate])
-        speed_kt = min(float(speeds_kt[-1]), float(caps_kt[envelope.gate]))
+        speed_kt = min(float(speeds_kt[envelope.gate]), float(caps_kt[envelope.gate]))
         rows = [(altitude_ft, speed_kt)]
         for after, station in pairwise(stations):
             step_ft = (after - station) * STATION_M / M_PER_FT

@@ -6,7 +6,6 @@ from typing import ClassVar, NamedTuple
 
 from rnp_envs.features import Feature, Layout
 from rnp_envs.flight.aircraft import Aircraft
-from rnp_envs.flight.aircraft_type import APPROACH_ADDITIVE_KT
 from rnp_envs.flight.sensors import Sensors
 from rnp_envs.flight.state import Levers, State
 from rnp_envs.flight.units import FPS_PER_KT, GRAVITY_FPS2, clip, standard_ratios, wrap_deg
@@ -146,7 +145,7 @@ class FleetCockpit(Cockpit):
         state = self.state
         heading_deg, altitude_ft, airspeed_fps, climb_fps, bank_deg, _ = self.targets
         if self.flaps_follow_speed and airspeed_fps < self._steady_fps:  # the speed target waits for the flaps
-            slowest_kt = self.aircraft.type.min_speed_kt(state.stage, state.weight_lb) + APPROACH_ADDITIVE_KT
+            slowest_kt = self.aircraft.type.min_speed_kt(state.stage, state.weight_lb)
             airspeed_fps = max(airspeed_fps, slowest_kt * state.airspeed_fps / state.calibrated_kt)
         heading_error_deg = wrap_deg(heading_deg - state.heading_deg)
         altitude_error_ft = altitude_ft - state.altitude_ft
