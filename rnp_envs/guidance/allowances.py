@@ -59,7 +59,12 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
     floor_ft, ceiling_ft = _altitudes_ft(plan, along_m, at_fixes)
     _require_room(plan, floor_ft > ceiling_ft + _ROUNDING_FT, names)
     if not plan.aircraft.is_stock:
-        edges_ft = np.array([np.interp(along_m, plan.profile.along_m, each) for each in (plan.envelope.lowest_ft, plan.envelope.highest_ft)])
+        edges_ft = np.array(
+            [
+                np.interp(along_m, plan.profile.along_m, each)
+                for each in (plan.envelope.lowest_ft, plan.envelope.highest_ft)
+            ]
+        )
         floor_ft, ceiling_ft = edges_ft.clip(floor_ft, ceiling_ft)
 
     runway, atmosphere = plan.procedure.runway, plan.atmosphere

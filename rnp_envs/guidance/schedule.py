@@ -98,7 +98,11 @@ class Schedule:
             len(caps_kt), routing.approach_speed_kt if routing.procedure.runway else self._slowest_clean_kt()
         )
         if routing.procedure.runway:
-            speeds_kt[envelope.gate :] += np.interp(routing.profile.along_m[envelope.gate :] - envelope.gate * STATION_M, (0, _SETTLING_M), (_STILL_SLOWING_KT, 0))
+            speeds_kt[envelope.gate :] += np.interp(
+                routing.profile.along_m[envelope.gate :] - envelope.gate * STATION_M,
+                (0, _SETTLING_M),
+                (_STILL_SLOWING_KT, 0),
+            )
         stations = [*range(envelope.gate, 0, -_STRIDE), 0]
         altitude_ft = float(altitudes_ft[envelope.gate])
         speed_kt = min(float(speeds_kt[envelope.gate]), float(caps_kt[envelope.gate]))

@@ -21,9 +21,11 @@ _ROUTES = Path(__file__).parent / "routes"
 def load_procedure(
     route: Route, airport: str | None = None, approach: str | None = None, transition: str | None = None
 ) -> Procedure:
-    """A bundled route by name, or the procedure in a YAML or ARINC 424 file.
+    """A bundled route by name, or the procedure in a file, with its legs as published.
 
-    `airport`, `approach` and `transition` choose within an ARINC 424 file; leaving one out lists the choices.
+    Args:
+        route: The name; or the path of a route file, a CSV table of fixes or an ARINC 424 file; or a procedure.
+        airport, approach, transition: They choose within an ARINC 424 file. Leaving one out lists the choices.
     """
     if isinstance(route, Procedure):
         procedure = route
@@ -42,7 +44,12 @@ def load_procedure(
 
 
 def save_procedure(procedure: Procedure, path: str | os.PathLike[str]) -> None:
-    """Write a route file that `load_procedure` reads back unchanged."""
+    """Write a route file that `load_procedure` reads back unchanged.
+
+    Args:
+        procedure: As published, or drawn.
+        path: The file. If the writing fails, what was there is kept.
+    """
     text = route_text(procedure)
     with blame(str(path)), replacing(Path(path)) as draft:
         draft.write_text(text, encoding="utf-8")
@@ -59,7 +66,7 @@ def _read_bundled(name: str) -> Procedure:
 
 
 def _is_route_file(path: Path) -> bool:
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in (".yaml", ".yml", ".csv"):
         return True
     with blame(str(path)):
         if path.stat().st_size > MAX_BYTES or zipfile.is_zipfile(path):

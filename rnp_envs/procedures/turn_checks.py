@@ -76,7 +76,7 @@ class _TurnChecks:
         start_nm, end_nm = (distance_m(centre, fix) / M_PER_NM for fix in self._fixes[index : index + 2])
         error_nm = max(abs(start_nm - arc.radius_nm), abs(end_nm - arc.radius_nm))
         verdict, limit = grade(error_nm, self._limits.design_radius_error_nm, self._procedure.legs[index].rnp_nm)
-        reason = f"The {arc.radius_nm:g} NM arc has its ends {start_nm:.2f} and {end_nm:.2f} NM from its centre."
+        reason = f"The {arc.radius_nm:.3g} NM arc has its ends {start_nm:.2f} and {end_nm:.2f} NM from its centre."
         return Finding("arc radius", self._procedure.leg_name(index), verdict, error_nm, limit, "NM", reason)
 
     def _arc_tangency(self, index: int) -> Finding:

@@ -1,8 +1,12 @@
+import re
+from pathlib import Path
+
 import pytest
 from geographiclib.geodesic import Geodesic
 
 from rnp_envs.errors import InputError
 from rnp_envs.procedures.checks import check_procedure
+from rnp_envs.procedures.drawing import draw_missed
 from rnp_envs.procedures.loading import load_procedure
 
 KCHS = load_procedure("kchs-h33z")
@@ -140,3 +144,14 @@ def test_fixes_are_placed_by_name_from_a_table(load):
 def test_a_fault_in_a_table_is_named(load, old, new, message):
     with pytest.raises(InputError, match=message):
         load(FROM_TABLE, TABLE.replace(old, new))
+
+
+def test_a_table_is_a_route_by_itself(load, tmp_path):
+    assert load(FROM_TABLE, TABLE).legs == load_procedure(tmp_path / "fixes.csv").legs
+
+
+def test_the_manuals_route_file_is_sound(load):
+    page = (Path(__file__).parents[2] / "docs" / "procedures.md").read_text(encoding="utf-8")
+    procedure = load(re.search("```yaml\n(.*?)```", page, re.DOTALL)[1])
+    assert {finding.verdict for finding in check_procedure(procedure)} == {"pass", "not assessed"}
+    assert draw_missed(procedure).fixes[-1].name == "START"

@@ -25,8 +25,12 @@ _EXPECTED |= dict.fromkeys(("list_type", "tuple_type"), "should be a list, each 
 
 
 def read_route(path: Path) -> Procedure:
+    """The procedure in a route file, or in a table of fixes."""
     with blame(str(path)):
-        document = _parse(read_text(path, MAX_BYTES))
+        is_table = path.suffix.lower() == ".csv"
+        document = (
+            {"format_version": FORMAT_VERSION, "fixes": path.name} if is_table else _parse(read_text(path, MAX_BYTES))
+        )
         if not isinstance(document, dict):
             raise InputError("not a route file, which has the keys format_version and fixes")
         if not re.fullmatch(rf"[1-{FORMAT_VERSION}](\.0)?", str(document.get("format_version"))):
@@ -83,7 +87,8 @@ def _parse(text: str) -> object:
         return yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"line {line}: not valid YAML ({error.problem})") from None
+        problem = "it has no-break spaces; retype them" if ":\N{NO-BREAK SPACE}" in text else error.problem
+        raise InputError(f"line {line}: not valid YAML ({problem})") from None
     except yaml.YAMLError:
         raise InputError("not text: it has control codes") from None
     except RecursionError:
