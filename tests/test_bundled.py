@@ -18,13 +18,15 @@ def test_the_pilot_passes_step_tests(channel, whole_envelope):
 
 @pytest.mark.parametrize("wind", ["none", "severe"])
 @pytest.mark.parametrize(("name", "route"), [("planner-route1", 1), ("planner-route2", 2)])
-def test_a_routes_planner_complies_on_less_fuel_than_both_classical_ones(name, route, wind):
+def test_a_routes_planner_complies_on_a_sixth_less_fuel_than_both_powered_descents(name, route, wind):
     env = gym.make("RNP/Approach-v0", route=route, wind=wind)
+    seeds = range(TEST_SEED, TEST_SEED + (1 if wind == "none" else 3))
     learned, *classical = (
-        fly(rnp_policies.load(each), env, TEST_SEED)[0] for each in (name, "level", "continuous-descent")
+        [fly(rnp_policies.load(each), env, seed)[0] for seed in seeds] for each in (name, "level", "continuous-descent")
     )
-    assert learned.is_success
-    assert learned.fuel_lb < min(flight.fuel_lb for flight in classical)
+    assert all(flight.is_success for flight in learned)
+    learned_lb, *classical_lb = (sum(flight.fuel_lb for flight in flights) for flights in (learned, *classical))
+    assert learned_lb < 5 / 6 * min(classical_lb)
 
 
 @pytest.mark.parametrize("route", ["1-landing", "2-landing", "kchs-h33z"])

@@ -98,7 +98,7 @@ def summarise(case: str, landings: Sequence[Landing]) -> dict[str, Any]:
     row: dict[str, Any] = {"case": case, "landings": len(landings), "safe": len(landings) - failures.total()}
     row["worst_path_error_ft"] = max(each.figures["path_error_ft"] for each in landings)
     if touchdowns := [each.touchdown for each in landings if each.touchdown]:
-        distance_m, offset_m, sink_mps, bank_deg, _, _ = np.transpose(touchdowns)
+        distance_m, offset_m, sink_mps, bank_deg, *_ = np.transpose(touchdowns)
         row |= {
             "nearest_m": distance_m.min(),
             "farthest_m": distance_m.max(),

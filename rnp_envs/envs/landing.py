@@ -54,6 +54,7 @@ class LandingEnv(FlightEnv):
     and otherwise with "landed_short", "landed_long", "landed_off_centre", "landed_hard", "landed_banked" or
     "airframe_strike"; in the air, with "lost_control", "left_final" or "overflew", or truncated with "time_limit".
     The last `info` has `touchdown_distance_m`, `touchdown_offset_m` and `touchdown_sink_mps`: NaN if it never landed.
+    Until then they are infinite.
 
     Args:
         runway: Any runway. The default is Saarbrücken's 09.
@@ -142,6 +143,7 @@ class LandingEnv(FlightEnv):
 
     def _info(self, *parts: Any) -> dict[str, Any]:
         info = super()._info(*parts)
+        missing = math.nan if self.end_reason else NOT_JUDGED  # Gymnasium's checker finds no NaN equal to itself
         for name in ("distance_m", "offset_m", "sink_mps"):
-            info[f"touchdown_{name}"] = getattr(self.landing.touchdown, name, math.nan)
+            info[f"touchdown_{name}"] = getattr(self.landing.touchdown, name, missing)
         return info

@@ -23,7 +23,7 @@ from rnp_policies.autoland.laws import Lateral
 
 @pytest.fixture(scope="module")
 def autoland():
-    return rnp_policies.load("autoland")
+    return replace(rnp_policies.load("autoland"), capture_lead=0.0)
 
 
 @pytest.mark.parametrize("weight_lb", [115_000, 123_000, 131_000])
@@ -50,12 +50,21 @@ def test_the_worst_hand_over_lands_without_leaving_the_path(autoland, side, abov
     assert np.abs(flight["bank_deg"]).max() < 30
 
 
-def test_it_is_the_network_that_finds_the_path(autoland):
+def test_the_network_has_the_papers_size_and_accuracy(autoland):
     assert [weights.shape for weights, _ in autoland.coupler.layers] == [(5, 11), (11, 11), (11, 11), (11, 1)]
-    silent = replace(autoland, coupler=NetworkCoupler(((np.zeros((5, 1)), np.zeros(1)),)))
     assert monte_carlo.largest_gap_m(autoland, SAARBRUECKEN_09, smooth_capture=False) <= 0.209
-    flight, _ = fly(replace(silent, smooth_capture=False), LandingEnv(wind="none"), 0, {"path_error_m": 30})
-    assert flight.end_reason == "landed_long"
+
+
+@pytest.mark.parametrize("aircraft", ["paper", "a320"])
+def test_with_its_network_zeroed_it_fails_most_landings_that_start_off_the_slope(autoland, aircraft):
+    silent = replace(autoland, coupler=NetworkCoupler(((np.zeros((5, 1)), np.zeros(1)),)))
+    env = LandingEnv(aircraft=aircraft)
+    whole, zeroed = (
+        sum(fly(policy, env, seed, {"path_error_m": 30 * (-1) ** seed})[0].is_success for seed in range(6))
+        for policy in (autoland, silent)
+    )
+    assert whole == 6
+    assert zeroed < 3
 
 
 def test_the_decrab_turns_the_nose_towards_the_runway(autoland):

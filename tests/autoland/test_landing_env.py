@@ -9,11 +9,12 @@ from gymnasium.utils.env_checker import check_env
 
 from rnp_envs import InputError, Runway, Wind
 from rnp_envs.envs.landing import LandingEnv
-from rnp_envs.envs.landing_rules import SAFE_LANDING, Touchdown, verdict
-from rnp_envs.envs.landing_starts import SAARBRUECKEN_09, approach_speed_kt
-from rnp_envs.flight import aircraft as aircraft_module
+from rnp_envs.envs.landing_rules import CONTACT_RULES, TOUCHDOWN_RULES, Contact, Touchdown, verdict
+from rnp_envs.envs.landing_starts import SAARBRUECKEN_09
 from rnp_envs.flight.aircraft import Aircraft
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.flight.state import Start
+from rnp_envs.flight.stock_model import linearise
 from rnp_envs.flight.units import FPS_PER_KT, M_PER_FT
 
 ON_PATH = {"weight_lb": 121_000, "path_error_m": 0, "offset_m": 0, "track_error_deg": 0}
@@ -66,7 +67,7 @@ def test_the_default_draw_fills_its_ranges():
 
 
 def test_approach_speeds_leave_room_under_the_gate():
-    assert [approach_speed_kt(weight_lb) for weight_lb in (115_000, 121_000, 131_000)] == [155, 155, 160]
+    assert [PAPER.approach_speed_kt(weight_lb) for weight_lb in (115_000, 121_000, 131_000)] == [155, 155, 160]
 
 
 def test_with_no_flare_it_lands_hard_where_the_wheels_meet_the_slope():
@@ -89,7 +90,7 @@ def test_with_no_flare_it_lands_hard_where_the_wheels_meet_the_slope():
 def test_clearances_agree_with_jsbsims_own_ground_contact(aileron, elevator):
     start = Start(0, 0, 1070, 270, 30, -14, weight_lb=121_000, flaps_down=True, gear_down=True)
     aircraft = Aircraft(start, Wind(), np.random.default_rng(0), control_hz=120, physics_hz=120)
-    fdm = aircraft._fdm
+    fdm = aircraft._model.fdm
     fdm["simulation/models/FGGroundReactions/enabled"] = 1
     while min(clearances_ft := aircraft.clearances_ft(aircraft.state)) > 0:
         assert not any(fdm[f"gear/unit[{unit}]/WOW"] for unit in range(12))
@@ -112,13 +113,22 @@ def test_clearances_agree_with_jsbsims_own_ground_contact(aileron, elevator):
     ],
 )
 def test_each_limit(change, reason):
-    touchdown = Touchdown(823, 15, 3.05, 10, 4, 0.0)._replace(**change)
-    assert verdict(SAFE_LANDING.margins(touchdown, SAARBRUECKEN_09)) == reason
+    touchdown = Touchdown(823, 15, 3.05, 10, 4, 0.0, 70)._replace(**change)
+    assert verdict(Contact(touchdown, SAARBRUECKEN_09, PAPER).margins(CONTACT_RULES)) == reason
 
 
 def test_a_touchdown_past_the_end_of_a_short_runway_is_long():
     short = replace(SAARBRUECKEN_09, length_ft=1000)
-    assert verdict(SAFE_LANDING.margins(Touchdown(400, 0, 1, 0, 4, 1), short)) == "landed_long"
+    assert verdict(Contact(Touchdown(400, 0, 1, 0, 4, 1, 70), short, PAPER).margins(CONTACT_RULES)) == "landed_long"
+
+
+@pytest.mark.parametrize(
+    ("distance_m", "speed_mps", "reason"), [(300, 90, "landed"), (700, 80, "landed"), (700, 90, "overran")]
+)
+def test_the_roll_out_starts_from_the_touchdown_flown(distance_m, speed_mps, reason):
+    margins = Contact(Touchdown(distance_m, 0, 1, 0, 4, 1, speed_mps), SAARBRUECKEN_09, PAPER).margins(TOUCHDOWN_RULES)
+    assert margins["touchdown_stop_m"] == pytest.approx(1974 - distance_m - speed_mps**2 / (2 * 3.0), abs=1)
+    assert verdict(margins) == reason
 
 
 @pytest.mark.parametrize(("action", "reason"), [((0, 1, 0, 0), "lost_control"), ((0, 0, 0, 1), "left_final")])
@@ -154,6 +164,18 @@ def test_a_resumed_flight_goes_on_as_the_first_would_have():
         assert getattr(second.aircraft.state, name) == expected, name
 
 
+@pytest.mark.parametrize("aircraft", ["paper", "a320"])
+def test_a_resumed_flight_leaves_nothing_behind_for_the_next_reset(aircraft):
+    env = LandingEnv(wind="none", aircraft=aircraft)
+    env.reset(seed=0)
+    rates = {"roll_rate_rad_s": 0.05, "pitch_rate_rad_s": 0.02, "yaw_rate_rad_s": 0.03}
+    env.reset(options={"state": env.aircraft.state._replace(bank_deg=20.0, **rates)})
+    assert env.aircraft.state.bank_deg == pytest.approx(20)
+    for _ in range(2):
+        env.reset()
+        assert [getattr(env.aircraft.state, name) for name in ("bank_deg", *rates)] == pytest.approx([0] * 4, abs=1e-4)
+
+
 def test_a_flight_that_is_low_on_fuel_can_be_resumed():
     env = LandingEnv()
     env.reset(seed=0)
@@ -163,7 +185,7 @@ def test_a_flight_that_is_low_on_fuel_can_be_resumed():
 
 def test_the_linear_model_follows_jsbsim_through_a_small_step():
     start = Start(0, 0, 2500, 275, 0, -14, weight_lb=121_000, flaps_down=True, gear_down=True)
-    a, b = aircraft_module.linearise(start)
+    a, b = linearise(start)
     aircraft = Aircraft(start, Wind(), np.random.default_rng(0), control_hz=120, physics_hz=120)
     trimmed, change = aircraft.state, np.zeros(4)
     for _ in range(600):

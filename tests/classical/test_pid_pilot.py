@@ -19,7 +19,7 @@ def fly(speed_kt, altitude_ft, seconds, /, wind="none", **targets):
     start = {"heading_deg": 0, "altitude_ft": altitude_ft, "airspeed_fps": true_airspeed_fps(speed_kt, altitude_ft)}
     env.reset(seed=FRESH_SEEDS[0], options=start)
     observation = env.set_target()
-    env.cockpit.targets = env.cockpit.targets._replace(**targets)
+    env.cockpit.aim(env.cockpit.targets._replace(**targets))
     for _ in range(5 * seconds):
         action, memory = PidPilot().predict(observation, memory)
         observation, _, terminated, _, _ = env.step(action)
@@ -88,7 +88,7 @@ def test_a_batch_acts_as_its_rows_do_and_each_restarts_alone():
 
 def test_another_observation_is_refused():
     with pytest.raises(InputError, match="default observation"):
-        PidPilot().predict(ControlEnv(observation="paper").reset(seed=0)[0])
+        PidPilot().predict(ControlEnv(observation=["bank_deg", "pitch_deg"]).reset(seed=0)[0])
 
 
 def test_tuning_speeds_up_a_sluggish_loop(monkeypatch):

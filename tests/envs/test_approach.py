@@ -10,7 +10,7 @@ import rnp_envs
 import rnp_policies
 from rnp_envs import InputError, Wind
 from rnp_envs.assessment.flights import fly
-from rnp_envs.pilot.loading import BUNDLED_PILOT
+from rnp_envs.pilot.loading import BUNDLED_PILOTS
 from rnp_envs.pilot.manoeuvres import Manoeuvre
 from rnp_envs.procedures.procedure import distance_m
 from rnp_policies.export import freeze
@@ -132,7 +132,7 @@ def test_an_approach_to_a_runway_ends_200_ft_above_it_configured():
 
 
 def test_a_pilot_may_be_a_folder_a_file_or_a_model(tmp_path):
-    (tmp_path / "policy.npz").write_bytes(BUNDLED_PILOT.read_bytes())
+    (tmp_path / "policy.npz").write_bytes(BUNDLED_PILOTS["pilot"].read_bytes())
     model = SAC("MlpPolicy", gym.make("RNP/MultiTask-v0"), buffer_size=1, seed=0)
 
     def observed(pilot):

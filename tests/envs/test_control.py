@@ -100,7 +100,7 @@ def test_set_target_moves_one_target_and_suspends_the_tasks():
     assert errors == pytest.approx([10, 0, 0], abs=0.01)
     assert (observation[TASK_ID] > 0).tolist() == [True, False, False]
     fly(env, observation, 5)
-    assert env.cockpit.targets == pytest.approx((110, 5000, 450, 0), abs=0.01)
+    assert env.cockpit.targets == pytest.approx((110, 5000, 450, 0, 0, 0), abs=0.01)
     with pytest.raises(InputError, match="altitude_ft"):
         env.set_target(altitude_ft=math.nan)
 
@@ -117,21 +117,35 @@ def test_the_flaps_and_the_gear_come_down_to_land_and_go_up_again():
     assert flight["calibrated_kt"][np.argmax(flight["flaps_deg"] > 0)] < 205
 
 
-@pytest.mark.parametrize("period_s", [2, 4, 8])
-def test_pulsing_the_throttle_buys_no_fuel(period_s):
-    def burn(throttle):
-        env = make()
-        env.reset(seed=0, options=START | {"airspeed_fps": 380})
-        fly(env, env.set_target(), 24, lambda index: 2 * throttle(index / 5) - 1)
-        flight = env.flight()
-        thrust_lb, weight_lb, fuel_lb = (flight[name][40:] for name in ("thrust_lb", "weight_lb", "fuel_used_lb"))
-        return thrust_lb[1:].mean(), fuel_lb[-1] - fuel_lb[0], weight_lb[0] - weight_lb[-1]
+def burn(throttle):
+    """The thrusts of 16 s under a throttle that is a function of time, the fuel charged, and JSBSim's own figure."""
+    env = make()
+    env.reset(seed=0, options=START | {"airspeed_fps": 380})
+    fly(env, env.set_target(), 24, lambda index: 2 * throttle(index / 5) - 1)
+    flight = env.flight()
+    thrust_lb, weight_lb, fuel_lb = (flight[name][40:] for name in ("thrust_lb", "weight_lb", "fuel_used_lb"))
+    return thrust_lb[1:], fuel_lb[-1] - fuel_lb[0], weight_lb[0] - weight_lb[-1]
 
-    thrust_lb, charged_lb, jsbsims_lb = burn(lambda time_s: 1.0 if time_s % period_s < 0.75 * period_s else 0.3)
-    steady = np.array([burn(lambda _, setting=setting: setting) for setting in (0.55, 0.65, 0.75, 0.85, 1.0)])
-    steady_lb = np.interp(thrust_lb, steady[:, 0], steady[:, 1])
-    assert jsbsims_lb < 0.9 * steady_lb  # what charging from thrust guards against
-    assert charged_lb == pytest.approx(steady_lb, rel=0.03)
+
+@pytest.fixture(scope="module")
+def steady_lb():
+    """The fuel of those 16 s, as a function of a steady thrust."""
+    burns = [burn(lambda _, setting=setting: setting) for setting in np.linspace(0, 1, 11)]
+    return lambda thrust_lb: np.interp(thrust_lb, [each[0].mean() for each in burns], [each[1] for each in burns])
+
+
+@pytest.mark.parametrize("period_s", [2, 4, 8])
+def test_jsbsims_slow_fuel_flow_gives_no_free_thrust(period_s, steady_lb):
+    thrusts_lb, charged_lb, jsbsims_lb = burn(lambda time_s: 1.0 if time_s % period_s < 0.75 * period_s else 0.3)
+    assert jsbsims_lb < 0.9 * steady_lb(thrusts_lb.mean())  # what charging from thrust guards against
+    assert charged_lb == pytest.approx(steady_lb(thrusts_lb.mean()), rel=0.03)
+
+
+def test_surging_from_idle_saves_only_what_the_stock_engines_curve_gives(steady_lb):
+    """That engine is most frugal at full power. The types with data sheets have no such saving."""
+    thrusts_lb, charged_lb, _ = burn(lambda time_s: float(8 <= time_s < 16))
+    assert charged_lb == pytest.approx(steady_lb(thrusts_lb).mean(), rel=0.05)
+    assert charged_lb < 0.95 * steady_lb(thrusts_lb.mean())
 
 
 def test_a_seed_repeats_whatever_came_before():
@@ -172,7 +186,7 @@ def test_the_time_limit_truncates():
     *_, before, last = fly(env, env.reset(seed=0, options=START)[0], 3)
     assert (before[2:4], last[2:4]) == ((False, False), (False, True))
     assert (last[4]["end_reason"], last[4]["is_success"]) == ("time_limit", True)
-    assert before[0] is not last[0] and "end_reason" not in before[4]
+    assert before[0] is not last[0] and (before[4]["end_reason"], before[4]["is_success"]) == ("", False)
 
 
 def test_a_crosswind_drifts_it_after_every_reset():

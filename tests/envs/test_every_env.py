@@ -36,20 +36,26 @@ def crash(env):
             return info
 
 
-def test_the_seven_ids_are_registered():
-    assert len(IDS) == 7
+def make(env_id, **settings):
+    if env_id == "RNP/Descent-v0":
+        settings["pilot"] = "pid"
+    return gym.make(env_id, **settings)
+
+
+def test_the_eight_ids_are_registered():
+    assert len(IDS) == 8
 
 
 @pytest.mark.parametrize("env_id", IDS)
 @pytest.mark.filterwarnings("error")
 def test_passes_both_checkers(env_id):
-    check_env(gym.make(env_id).unwrapped)
-    sb3_check_env(gym.make(env_id))
+    check_env(make(env_id).unwrapped)
+    sb3_check_env(make(env_id))
 
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_seed_fixes_the_flight_whatever_came_before(env_id):
-    env = gym.make(env_id, wind="severe")
+    env = make(env_id, wind="severe")
     first = trace(env, seed=7)
     np.testing.assert_array_equal(trace(env, seed=7), first)
     info = crash(env)
@@ -60,7 +66,7 @@ def test_a_seed_fixes_the_flight_whatever_came_before(env_id):
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_seed_fixes_the_episodes_that_follow_it(env_id):
-    env, traces = gym.make(env_id, wind="severe"), []
+    env, traces = make(env_id, wind="severe"), []
     for _ in range(2):
         trace(env, seed=7)
         traces.append(trace(env, seed=None))
@@ -71,8 +77,8 @@ def test_a_seed_fixes_the_episodes_that_follow_it(env_id):
 @pytest.mark.parametrize("env_id", IDS)
 def test_bad_input_is_named(env_id):
     with pytest.raises(rnp_envs.InputError, match=r"'sever'.*light, moderate, severe"):
-        gym.make(env_id, wind="sever")
-    env = gym.make(env_id).unwrapped
+        make(env_id, wind="sever")
+    env = make(env_id).unwrapped
     with pytest.raises(rnp_envs.InputError, match=r"'colour'.*wind"):
         env.reset(options={"colour": 1})
     assert env.reset(seed=0)[1].keys() > INFO

@@ -5,7 +5,7 @@ import pytest
 
 from rnp_envs import InputError, Wind
 from rnp_envs.flight.aircraft import Aircraft
-from rnp_envs.flight.state import Start
+from rnp_envs.flight.state import Levers, Start
 from rnp_envs.flight.units import FPS_PER_KT, calibrated_airspeed_kt, true_airspeed_fps, wrap_deg
 
 KG_PER_LB = 0.45359237
@@ -108,7 +108,7 @@ def test_a_steady_wind_carries_it_without_a_jolt():
 
 def test_the_flaps_take_24_s_and_the_gear_5():
     aircraft = build(airspeed_fps=340)
-    aircraft.configure(flaps_down=True, gear_down=True)
+    aircraft.levers = Levers(stage=1, gear_down=True)
     states = hold(aircraft, 25)
     assert next(state.time_s for state in states if state.gear == 1) == pytest.approx(5, abs=0.3)
     assert next(state.time_s for state in states if state.flaps_deg == 40) == pytest.approx(24, abs=0.5)

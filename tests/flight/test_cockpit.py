@@ -1,25 +1,26 @@
 import numpy as np
 import pytest
-from rnp_envs.pilot.envelope import configuration
 
 from rnp_envs import Wind
 from rnp_envs.envs.control_tasks import start_at
 from rnp_envs.flight.aircraft import Aircraft
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.flight.units import true_airspeed_fps
-from rnp_envs.pilot.cockpit import Cockpit, Targets
-from rnp_envs.pilot.stock_cockpit import PILOT_LAYOUT, StockCockpit
+from rnp_envs.pilot.boarding import configured
+from rnp_envs.pilot.cockpit import Targets
+from rnp_envs.pilot.stock_cockpit import PILOT_LAYOUT, StockCockpit, stock_levers
 
 
 def build(speed_kt=250, altitude_ft=5000, weight_lb=126_000):
-    start = start_at(350, altitude_ft, true_airspeed_fps(speed_kt, altitude_ft), weight_lb)
-    return Cockpit(Aircraft(start, Wind(), np.random.default_rng(0), control_hz=5))
+    start = configured(start_at(PAPER, 350, altitude_ft, true_airspeed_fps(speed_kt, altitude_ft), weight_lb))
+    return StockCockpit(Aircraft(start, Wind(), np.random.default_rng(0), control_hz=5))
 
 
 @pytest.mark.parametrize("speed_kt", [155, 168, 180, 210, 250, 280])
 @pytest.mark.parametrize(("altitude_ft", "weight_lb"), [(500, 131_000), (12_000, 115_000)])
 def test_jsbsims_trim_is_within_a_tenth_of_a_g_of_a_zero_elevator_action(speed_kt, altitude_ft, weight_lb, monkeypatch):
     cockpit, sent = build(speed_kt, altitude_ft, weight_lb), []
-    monkeypatch.setattr(cockpit.aircraft, "step", lambda *controls: sent.append(controls))
+    monkeypatch.setattr(cockpit.aircraft, "step", lambda *controls: sent.append(controls) or cockpit.state)
     for elevator in (-0.1 / 0.6, 0.1 / 0.6):  # a whole action is 0.6 g
         cockpit.fly((elevator, *cockpit.action[1:]))
     assert sent[0][0] < cockpit.aircraft.trim.elevator < sent[1][0]
@@ -37,14 +38,14 @@ def test_jsbsims_trim_is_within_a_tenth_of_a_g_of_a_zero_elevator_action(speed_k
     ],
 )
 def test_the_flaps_and_the_gear_follow_the_speed_target(target_kt, actual_kt, weight_lb, flaps_and_gear):
-    assert configuration(target_kt, actual_kt, weight_lb) == flaps_and_gear
+    assert stock_levers(target_kt, actual_kt, weight_lb)[:2] == flaps_and_gear
 
 
 def test_errors_take_the_short_way_round_and_the_observation_decodes_to_them():
     cockpit = build()
     state = cockpit.aircraft.state
-    cockpit.targets = Targets(20, 4900, state.airspeed_fps + 10, climb_fps=-12)
-    seen = PILOT_LAYOUT.decode(StockCockpit.layouts["default"].observe(cockpit, cockpit.errors()))
+    cockpit.aim(Targets(20, 4900, state.airspeed_fps + 10, climb_fps=-12))
+    seen = PILOT_LAYOUT.decode(StockCockpit.layouts["default"].observe(cockpit))
     expected = {
         "heading_error_deg": 30,
         "altitude_error_ft": -100,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rnp_envs import InputError, policy
-from rnp_envs.features import Layout
+from rnp_envs.features import Feature, Layout
 from rnp_envs.policy import FrozenPolicy
 
 # Written by the first release, and never to be rewritten: hidden = relu([[1, 2], [-1, 0], [0, 0.5]] x + [0, 0.5, -1]),
@@ -99,7 +99,7 @@ def test_the_wrong_features_are_refused():
 
 
 def test_a_layout_decodes_what_it_encodes_up_to_seven_scales():
-    layout = Layout(small=0.1, large=100.0)
+    layout = Layout(Feature("small", 0.1, float), Feature("large", 100.0, float))
     batch = np.array([layout.encode([0.05, -250]), layout.encode([1e9, 0])])
     assert layout.decode(batch[0]) == pytest.approx({"small": 0.05, "large": -250}, rel=1e-5)
     assert layout.decode(batch)["small"] == pytest.approx([0.05, 0.7], rel=0.02)

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 
 from rnp_envs import Wind, load_procedure
 from rnp_envs.flight.state import State
-from rnp_envs.flight.units import wrap_deg
-from rnp_envs.guidance.corridor import Corridor
+from rnp_envs.flight.units import true_airspeed_fps, wrap_deg
 from rnp_envs.guidance.path import Path
+from rnp_envs.guidance.plan import FlightPlan
 from rnp_envs.guidance.referee import Referee
-from rnp_envs.procedures.areas import ProtectionArea
 from rnp_envs.procedures.generator import random_procedure
 
 seeded = settings(derandomize=True, max_examples=12, deadline=None)
@@ -22,28 +21,30 @@ STILL = State(*[0.0] * len(State._fields))
 
 
 def walk(procedure, offset_m=0.0, **changes):
-    """Judge a point that follows the legs down the corridor. `changes` map the ideal state's fields to new values."""
-    corridor = Corridor(procedure)
-    path, piece = corridor.path, 0
-    referee = Referee(procedure, path, ProtectionArea(procedure, path.legs))
-    for index, leg in enumerate(path.legs):
-        for along_m in np.arange(0, leg.length_m + 50 * (index == len(path.legs) - 1), 20.0):
-            position = path.locate(*path.chart.lat_lon_deg(*leg.point(along_m, offset_m)), piece)
+    """Judge a point that follows the path down the corridor. `changes` map the ideal state's fields to new values."""
+    plan = FlightPlan(procedure)
+    corridor, path, piece = plan.corridor, plan.path, 0
+    referee = Referee(plan, STILL, path.locate(procedure.first_fix.lat_deg, procedure.first_fix.lon_deg))
+    for index, (shape, _) in enumerate(path._pieces):
+        for along_m in np.arange(0, shape.length_m + 50 * (index == len(path._pieces) - 1), 20.0):
+            position = path.locate(*path.chart.lat_lon_deg(*shape.point(along_m, offset_m)), piece)
+            nearest = procedure.fixes[np.abs(np.subtract(path.fix_along_m, position.along_m)).argmin()]
             piece, station = position.piece, corridor.at(position.along_m)
             course_rad = math.radians(station.course_deg)
             slope = math.tan(math.radians(procedure.runway.glide_angle_deg)) if procedure.runway else 0.0
             state = STILL._replace(
                 altitude_ft=station.continuous_ft,
                 airspeed_fps=400.0,
-                calibrated_kt=procedure.fixes[index + int(along_m > leg.length_m / 2)].min_speed_kt or 158.0,
+                calibrated_kt=max(nearest.min_speed_kt or 158.0, plan.legs[position.leg].min_speed_kt),
                 north_fps=270 * math.cos(course_rad),
                 east_fps=270 * math.sin(course_rad),
                 climb_fps=-270 * slope,
-                flaps_deg=40.0,
+                stage=1.0,
                 gear=1.0,
             )
             changed = {name: change(getattr(state, name)) for name, change in changes.items()}
-            referee.judge(state._replace(**changed), position)
+            state = state._replace(**changed)
+            referee.judge(state, position, state.altitude_ft, state.calibrated_kt)
             if referee.arrived:
                 return referee
     raise AssertionError("never arrived")
@@ -73,13 +74,21 @@ def test_the_path_is_smooth_and_ends_along_the_runway(procedure):
 
 @seeded
 @given(procedures, st.floats(0, 35), st.floats(0, 360))
-def test_the_corridor_is_open_all_the_way(procedure, speed_kt, from_deg):
-    corridor = Corridor(procedure, Wind(30, speed_kt=speed_kt, from_deg=from_deg))
-    for along_m in np.linspace(0, corridor.path.length_m, 60):
-        station = corridor.at(along_m)
-        assert np.isfinite(station).all()
-        assert station.floor_ft <= station.continuous_ft <= station.ceiling_ft
-        assert station.slowest_fps - 1e-6 <= station.decelerated_fps <= station.fastest_fps + 1e-6
+def test_the_corridor_keeps_to_every_published_constraint_and_descends_gently(procedure, speed_kt, from_deg):
+    plan = FlightPlan(procedure, wind=Wind(30, speed_kt=speed_kt, from_deg=from_deg))
+    for fix, along_m in zip(procedure.fixes, plan.path.fix_along_m, strict=True):
+        station = plan.corridor.at(along_m)
+        assert station.floor_ft >= (fix.min_altitude_ft or -math.inf) - procedure.limits.altitude_tolerance_ft
+        assert station.ceiling_ft <= (fix.max_altitude_ft or math.inf) + procedure.limits.altitude_tolerance_ft
+        if fix.max_speed_kt:
+            limit_kt = fix.max_speed_kt + procedure.limits.speed_tolerance_kt
+            assert station.fastest_fps <= true_airspeed_fps(limit_kt, station.continuous_ft)
+    stations = [plan.corridor.at(along_m) for along_m in np.arange(0, plan.path.length_m, 500)]
+    assert np.isfinite(stations).all()
+    assert all(each.floor_ft <= each.continuous_ft <= each.ceiling_ft for each in stations)
+    assert all(each.slowest_fps - 1e-6 <= each.decelerated_fps <= each.fastest_fps + 1e-6 for each in stations)
+    gradients = -np.diff([each.continuous_ft for each in stations]) * 0.3048 / 500
+    assert gradients.min() > -0.005 and gradients.max() < 0.085
 
 
 @seeded
@@ -87,7 +96,7 @@ def test_the_corridor_is_open_all_the_way(procedure, speed_kt, from_deg):
 def test_the_ideal_flight_complies_and_an_offset_costs_its_size(procedure, offset_m):
     worst = walk(procedure, offset_m).worst()
     assert min(worst.values()) >= 0
-    assert worst["rnp"] == pytest.approx(0.3 * 1852 - abs(offset_m), abs=40)
+    assert worst["rnp"] == pytest.approx(0.3 * 1852 - abs(offset_m), abs=1)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +114,7 @@ def test_the_ideal_flight_complies_and_an_offset_costs_its_size(procedure, offse
 def test_each_published_rule_measures_its_own_fault(changes, rule, margin):
     referee = walk(load_procedure("kchs-h33z"), **changes)
     assert referee.worst()[rule] == pytest.approx(margin, abs=3 if rule == "vertical_path" else 0.1)
-    assert np.nanmin(referee.margins()[rule]) == referee.worst()[rule]
+    assert np.nanmin(referee.margins(referee.samples)[rule]) == referee.worst()[rule]
 
 
 def test_the_papers_limits():
