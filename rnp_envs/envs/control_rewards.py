@@ -77,6 +77,7 @@ STOCK_REWARDS = {
 _BANK_SCALE_DEG = 1.5
 _CLIMB_SCALE_FPS = 2.0
 _SPEED_SCALE_FPS = 4.0
+_FAR_SPEED_SCALE_FPS = 12.0  # keeps a slope where the logarithm has flattened
 
 
 def _bank_gap(cockpit: Cockpit) -> float:
@@ -88,7 +89,8 @@ def _climb_gap(cockpit: Cockpit) -> float:
 
 
 def _speed_error(cockpit: Cockpit) -> float:
-    return log1p(abs(cockpit.errors.airspeed_fps) / _SPEED_SCALE_FPS)
+    error_fps = abs(cockpit.errors.airspeed_fps)
+    return log1p(error_fps / _SPEED_SCALE_FPS) + error_fps / _FAR_SPEED_SCALE_FPS
 
 
 def _stick_travel(cockpit: Cockpit) -> float:
@@ -105,7 +107,7 @@ FLEET_REWARDS = {
         RewardTerm("speed", -0.4, _speed_error),
         RewardTerm("stick", -0.15, lambda cockpit: cockpit.action[0] ** 2 + cockpit.action[1] ** 2),
         RewardTerm("stick_travel", -0.5, _stick_travel),
-        RewardTerm("thrust", -0.5, lambda cockpit: cockpit.action[2] ** 2),
+        RewardTerm("thrust", -0.3, lambda cockpit: cockpit.action[2] ** 2),
         RewardTerm("thrust_travel", -1.0, lambda cockpit: (cockpit.action[2] - cockpit.previous_action[2]) ** 2),
         _UPSET,
     ),

@@ -117,7 +117,9 @@ class Schedule:
             speeds_kt = np.full(len(caps_kt), self._slowest_clean_kt())
         stations = [*range(envelope.gate, 0, -_STRIDE), 0]
         caps = caps_kt.tolist()
-        points = [_Point(float(altitudes_ft[envelope.gate]), min(float(speeds_kt[envelope.gate]), caps[envelope.gate]), 0.0)]
+        points = [
+            _Point(float(altitudes_ft[envelope.gate]), min(float(speeds_kt[envelope.gate]), caps[envelope.gate]), 0.0)
+        ]
         for after, station in pairwise(stations):
             points.append(self._step_back(points[-1], station, after, min(caps[station : after + 1]), least_slowing_g))
         before_gate = np.arange(envelope.gate + 1)
@@ -145,14 +147,19 @@ class Schedule:
         # The same calibrated speed is a faster true one higher up, which takes a share of the energy.
         thinning_ft = speed_kt**2 * (fps_per_kt**2 - envelope.fps_per_kt.item(after) ** 2) / (2 * GRAVITY_FPS2)
         room_ft = (cap_kt**2 - speed_kt**2) * fps_per_kt**2 / (2 * GRAVITY_FPS2)
-        rise_ft = clip(gain_ft - thinning_ft - max(room_ft, 0.0), _DESCENDING_SHARE * gain_ft, STEEPEST_GRADIENT * step_ft)
+        rise_ft = clip(
+            gain_ft - thinning_ft - max(room_ft, 0.0), _DESCENDING_SHARE * gain_ft, STEEPEST_GRADIENT * step_ft
+        )
         higher_ft = clip(altitude_ft + rise_ft, envelope.steady_ft.item(station), envelope.highest_ft.item(station))
         spent_ft = (higher_ft - altitude_ft) * routing.atmosphere.stretch(altitude_ft) + thinning_ft
         with_brake_ft = min(least_slowing_g * through_air_ft, _BRAKED_SHARE * (idle_ft + brake_ft) - spent_ft)
         kinetic_ft = min(clip(max(gain_ft - spent_ft, with_brake_ft), 0.0, _MOST_SLOWING_G * through_air_ft), room_ft)
 
         thrust_lb = max(idle_ft - spent_ft - kinetic_ft, 0.0) / through_air_ft * routing.weight_lb
-        flow_lb_s = aircraft.engine.idle_flow_lb_s(min(stage, 1.0)) + aircraft.engine.flow_per_thrust_per_s(airspeed_fps, 1.0) * thrust_lb
+        flow_lb_s = (
+            aircraft.engine.idle_flow_lb_s(min(stage, 1.0))
+            + aircraft.engine.flow_per_thrust_per_s(airspeed_fps, 1.0) * thrust_lb
+        )
         faster_kt = math.sqrt(airspeed_fps**2 + 2 * GRAVITY_FPS2 * kinetic_ft) / fps_per_kt
         return _Point(higher_ft, faster_kt, fuel_lb + flow_lb_s * seconds)
 
