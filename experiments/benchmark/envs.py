@@ -54,8 +54,9 @@ class Stepping:
 
 def control(settings: Settings) -> Table:
     cases = {  # how to make it, and the target
-        f"MultiTask, {STOCK_PHYSICS_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0"), 2.2),
-        f"MultiTask, {_JSBGYM_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0", physics_hz=_JSBGYM_HZ), 1.3),
+        "MultiTask, a320": (partial(gym.make, "RNP/MultiTask-v0", aircraft="a320"), 2.6),
+        f"MultiTask, paper, {STOCK_PHYSICS_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0"), 2.0),
+        f"MultiTask, paper, {_JSBGYM_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0", physics_hz=_JSBGYM_HZ), 1.3),
     }
     makers = {name: make for name, (make, _) in cases.items()}
     if find_spec("jsbgym"):

@@ -3,16 +3,27 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+import rnp_policies
 from experiments import cli
+from experiments.reproduce.settings import Settings
 from rnp_envs.assessment.controller import Controller
 from rnp_envs.assessment.cores import stream
+from rnp_envs.assessment.outcomes import Outcome
+from rnp_envs.assessment.statistics import summarise_flights
+from rnp_envs.report.results import ApproachAssessment
 from rnp_policies.evaluation.controllers import load_controller
 
-Settings = dict[str, Any]
+CLASSICAL_PLANNERS = ("idle-descent", "continuous-descent", "level")
+
 Figures = dict[str, Any]  # plain JSON values
 Result = TypeVar("Result")
+
+_KEPT = (
+    *("episodes", "successes", "success_interval", "safe_landings", "violations", "end_reasons"),
+    *("fuel_lb_mean", "end_altitude_ft_mean", "end_airspeed_fps_mean"),
+)
 
 
 @dataclass(frozen=True)
@@ -28,12 +39,15 @@ class Bench:
         return self.out / "results"
 
     def pilot(self) -> Controller:
-        return load_controller(str(self.settings["policies"]["pilot"]))
+        return load_controller(self.settings.policies["pilot"])
 
-    def planner(self, name: str) -> Controller:
-        """A classical planner, or whichever stands for a bundled one, over the one pilot that all share."""
-        policies = self.settings["policies"]
-        return load_controller(str(policies.get(name, name)), str(policies["pilot"]))
+    def assess(self, planner: str, **keys: Any) -> ApproachAssessment:
+        """One of the paper's planners, or whichever stands for it, over the pilot that all share."""
+        policies = self.settings.policies
+        return assess(policies.get(planner, planner), pilot=policies["pilot"], **keys)
+
+    def fly(self, planner: str, **keys: Any) -> Sequence[Outcome]:
+        return self.assess(planner, **keys).flights
 
     def spread(self, function: Callable[..., Result], cases: Sequence[Sequence[Any]], doing: str) -> list[Result]:
         """`function(*case)` for each case, in order, behind a progress bar."""
@@ -42,4 +56,14 @@ class Bench:
 
     def stream(self, function: Callable[..., Result], cases: Sequence[Sequence[Any]]) -> Iterator[Result]:
         """The same, as the results come: a case at a time on each core, with one thread."""
-        return stream(lambda case: function(*case), cases, self.settings["jobs"])
+        return stream(lambda case: function(*case), cases, self.settings.jobs)
+
+
+def assess(policy: str | Path | None, **keys: Any) -> ApproachAssessment:
+    """One policy on one core, since the sections spread their own work."""
+    return cast(ApproachAssessment, rnp_policies.evaluate(policy, baselines=False, jobs=1, **keys))
+
+
+def summary(outcomes: Sequence[Outcome]) -> Figures:
+    figures = summarise_flights(outcomes)
+    return {key: figures[key] for key in _KEPT}

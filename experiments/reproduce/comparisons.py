@@ -1,75 +1,87 @@
-"""The comparisons that need training, each on one budget."""
+"""The paper's comparisons, each side of which is a training."""
 
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from experiments.reproduce import plots, runs
-from experiments.reproduce.bench import Bench, Figures
+from experiments.reproduce.bench import Bench, Figures, assess
 from experiments.reproduce.pilots import success_by_interval
-from experiments.reproduce.routes import PAPER_WINDS, first_flight, fly_controller, summary
-from rnp_envs import Procedure, load_procedure
-from rnp_envs.assessment.conditions import Conditions
+from experiments.reproduce.routes import PAPER_WINDS, episodes_in
 from rnp_envs.assessment.outcomes import Outcome
-from rnp_envs.assessment.statistics import fuel_ratio
+from rnp_envs.assessment.statistics import mean
 from rnp_envs.assessment.step_tests import STEPS
-from rnp_policies.evaluation.controllers import load_controller, own_route
+from rnp_envs.envs.approach_rewards import PAPER_LIMITS
+from rnp_policies.evaluation.controllers import load_controller
 
-_OWN_CHANNELS = {task: [channel] for task, channel in zip(("heading", "altitude", "velocity"), STEPS, strict=True)}
-_LABELS = {"multitask": "{task}", "hierarchy": "{task}, route {route}"}
+_OWN_CHANNELS = {"heading": ["heading_deg"], "altitude": ["altitude_ft"], "velocity": ["airspeed_fps"]}
 
 
 def lines(bench: Bench, name: str) -> list[str]:
     """The arguments of a comparison's trainings."""
-    comparison = bench.settings["comparisons"][name]
-    return [f"{run} {comparison['budget']}" for run in comparison["runs"]]
+    return [f"{run} {bench.settings.budgets.get(name, '')}".strip() for run in bench.settings.comparisons[name]]
 
 
-def measure(bench: Bench, name: str) -> Figures:
-    comparison, folders = bench.settings["comparisons"][name], runs.train(bench, lines(bench, name))
-    rows = [runs.describe(folder) | {"line": line} for folder, line in zip(folders, comparison["runs"], strict=True)]
-    figures = {"budget": comparison["budget"], "runs": rows}
-    if name == "fuel_reward":
-        return figures | {"pairs": _fuel_pairs(bench, folders, rows)}
-    for row in rows:
-        row["name"] = _LABELS.get(name, "{algo}").format(**row)
-    across = "steps" if name == "multitask" else "seconds"
-    plots.save(plots.learning_curves(rows, across), bench.results / f"{name.replace('_', '-')}.png")
-    if name == "multitask":
-        pilots = {
-            row["name"]: (load_controller(folder), _OWN_CHANNELS.get(row["task"], list(STEPS)))
-            for row, folder in zip(rows, folders, strict=True)
-        }
-        figures["intervals"] = success_by_interval(bench, pilots)
-        plots.save(plots.intervals(figures["intervals"]), bench.results / "multitask-intervals.png")
+def multitask(bench: Bench) -> Figures:
+    folders, figures = _trained(bench, "multitask", "{task}")
+    pilots = {
+        run["name"]: (load_controller(folder), _OWN_CHANNELS.get(run["task"], list(STEPS)))
+        for run, folder in zip(figures["runs"], folders, strict=True)
+    }
+    intervals = success_by_interval(bench, pilots)
+    plots.save(plots.learning_curves(figures["runs"], "steps"), bench.results / "multitask.png")
+    plots.save(plots.intervals(intervals), bench.results / "multitask-intervals.png")
+    return figures | {"intervals": intervals}
+
+
+def hierarchy(bench: Bench) -> Figures:
+    _, figures = _trained(bench, "hierarchy", "{task}, route {route}")
+    plots.save(plots.learning_curves(figures["runs"], "seconds"), bench.results / "hierarchy.png")
     return figures
 
 
-def _fuel_pairs(bench: Bench, folders: list[Path], rows: list[Figures]) -> list[Figures]:
-    procedures = [load_procedure(str(own_route(load_controller(folder)))) for folder in folders]
-    starts, episodes = range(0, len(rows), 2), bench.settings["episodes"]
-    cases = [
-        (procedures[start], *folders[start : start + 2], Conditions(episodes, wind))
-        for start in starts
-        for wind in PAPER_WINDS
-    ]
-    results = iter(bench.spread(_without_and_with, cases, "With and without the fuel reward"))
+def fuel_reward(bench: Bench) -> Figures:
+    """The runs come in pairs: without the fuel reward, and with it."""
+    folders, figures = _trained(bench, "fuel_reward", "{reward}")
+    pairs = zip(folders[::2], folders[1::2], strict=True)
+    cases = [(*pair, wind, episodes_in(bench, wind)) for pair, wind in product(pairs, PAPER_WINDS)]
+    rows = bench.spread(_without_and_with, cases, "With and without the fuel reward")
     paths: dict[str, dict[str, Outcome]] = {}
-    for row, folder, procedure in zip(rows, folders, procedures, strict=True):
-        row["name"] = f"shaped, fuel_weight={row['fuel_weight']:g}" if row["reward"] == "shaped" else row["reward"]
-        paths.setdefault(row["route"], {})[row["name"]] = first_flight(procedure, load_controller(folder), "none")
+    for run, folder in zip(figures["runs"], folders, strict=True):
+        paths.setdefault(run["route"], {})[run["name"]] = assess(folder, wind="none", episodes=1).flights[0]
     plots.save(plots.route_flights(list(paths.values()), plan=True), bench.results / "fuel-reward.png")
-    return [
-        {
-            "route": rows[start]["route"],
-            "names": [row["name"] for row in rows[start : start + 2]],
-            "winds": {wind: next(results) for wind in PAPER_WINDS},
-        }
-        for start in starts
-    ]
+    return figures | {"rows": rows}
 
 
-def _without_and_with(procedure: Procedure, plain_run: Path, thrifty_run: Path, conditions: Conditions) -> Figures:
-    """Fuel is compared only if both sides were compliant on at least half of the seeds."""
-    plain, thrifty = (fly_controller(procedure, load_controller(run), conditions) for run in (plain_run, thrifty_run))
-    both = sum(one.compliant and other.compliant for one, other in zip(plain, thrifty, strict=True))
-    ratio = fuel_ratio(thrifty, plain) if 2 * both >= len(plain) else None
-    return {"without": summary(plain), "with": summary(thrifty), "fuel_ratio": ratio}
+def keeps_paper_limits(flight: Outcome) -> bool:
+    """It arrived inside the protection area and within the limits of altitude and speed."""
+    broken = [rule for limit in PAPER_LIMITS for rule in limit if rule in flight.violations]
+    return flight.end_reason == "arrived" and not broken
+
+
+def _trained(bench: Bench, name: str, label: str) -> tuple[list[Path], Figures]:
+    folders = runs.train(bench, lines(bench, name))
+    rows = []
+    for folder, line in zip(folders, bench.settings.comparisons[name], strict=True):
+        run = runs.describe(folder)
+        rows.append(run | {"line": line, "name": label.format(**run)})
+    return folders, {"budget": bench.settings.budgets.get(name), "runs": rows}
+
+
+def _without_and_with(plain_run: Path, thrifty_run: Path, wind: str, episodes: int) -> Figures:
+    return {
+        "route": runs.describe(plain_run)["route"],
+        "wind": wind,
+        "episodes": episodes,
+        "without": _by_paper_limits(assess(plain_run, wind=wind, episodes=episodes).flights),
+        "with": _by_paper_limits(assess(thrifty_run, wind=wind, episodes=episodes).flights),
+    }
+
+
+def _by_paper_limits(flights: Sequence[Outcome]) -> Figures:
+    within = [each for each in flights if keeps_paper_limits(each)]
+    return {
+        "within_limits": len(within),
+        "compliant": sum(each.compliant for each in flights),
+        "fuel_lb_mean": mean(each.fuel_lb for each in within),
+    }

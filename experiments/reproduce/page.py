@@ -10,6 +10,7 @@ import jinja2
 
 from experiments.reproduce.bench import Bench, Figures
 from experiments.reproduce.plots import CHANNELS
+from experiments.reproduce.settings import SECTIONS
 from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.errors import InputError
 from rnp_envs.files import replacing
@@ -38,8 +39,10 @@ def write(bench: Bench) -> Path:
     environment.filters |= {"number": number, "percent": _percent, "text": _text}
     environment.globals |= {"CHANNELS": CHANNELS, "RULES": ALL_RULES}
     stored = {path.stem: _read(path) for path in bench.results.glob("*.json")}
+    unmeasured = [name for name in SECTIONS if name not in stored and name != "bundle"]
+    template = environment.get_template("results.md")
     try:
-        text = environment.get_template("results.md").render(stored=stored, recipes=bench.settings["bundle"])
+        text = template.render(stored=stored, unmeasured=unmeasured, recipes=bench.settings.bundle)
     except jinja2.UndefinedError as error:
         raise InputError(f"a file in {bench.results} lacks a figure ({error}); measure its section again") from None
     with replacing(page := bench.out / "results.md") as draft:
@@ -56,8 +59,9 @@ def _read(path: Path) -> Figures:
 
 def _hardware(bench: Bench) -> str:
     model = _CPU_INFO.exists() and re.search(r"model name\s*: (.+)", _CPU_INFO.read_text(encoding="utf-8"))
-    cores = bench.settings["jobs"] or os.cpu_count()
-    return f"{model[1] if model else platform.machine()}, {cores} core{'s' * (cores != 1)}"
+    cores = bench.settings.jobs or os.cpu_count()
+    name = model[1] if model else platform.machine()
+    return f"{name}, 1 core" if cores == 1 else f"{name}, {cores} cores"
 
 
 def _percent(share: float | None, digits: int = 0) -> str:

@@ -21,9 +21,9 @@ from rnp_envs.pilot.stock_cockpit import TOLERANCES
 
 CHANNELS = {"heading_deg": ("Heading", "deg"), "altitude_ft": ("Altitude", "ft"), "airspeed_fps": ("Airspeed", "ft/s")}
 
-_WIDTH_IN, _DPI = 11.0, 100
-_COLOURS = (FLOWN, "#e08214", "#1b9e77", "#8e44ad")
-_GREY = "#8a949e"
+WIDTH_IN = 11.0
+DPI = 100
+COLOURS = (FLOWN, "#e08214", "#1b9e77", "#8e44ad")
 _MEANS = (("bank_deg", "Bank (deg)"), ("pitch_deg", "Pitch (deg)"), ("thrust_lb", "Thrust (lb)"))  # of each channel
 _RESPONSE_S = (-2.0, 40.0)
 
@@ -38,35 +38,39 @@ def step_responses(flights: Mapping[str, Sequence[Flight]]) -> Figure:
     """Each pilot's flights are in the order of the channels."""
     figure, (tops, bottoms) = _grid(2, 3, 5.4, sharex=True)
     for index, (channel, (title, unit)) in enumerate(CHANNELS.items()):
-        (column, label), step = _MEANS[index], STEPS[channel]
+        column, label = _MEANS[index]
+        step = STEPS[channel]
         tops[index].axhspan(step - TOLERANCES[channel], step + TOLERANCES[channel], fc=PRIMARY_AREA, label="Tolerance")
-        for rank, ((name, own), colour) in enumerate(zip(flights.items(), cycle(_COLOURS))):
-            since_s, errors = own[index]["time_s"] - STEP_AT_S, own[index][f"error_{channel}"]
-            after, style = since_s > 0.1, {"color": colour, "lw": 1.8 - 0.45 * rank, "zorder": 5 - rank}
+        for rank, ((name, own), colour) in enumerate(zip(flights.items(), cycle(COLOURS))):
+            since_s = own[index]["time_s"] - STEP_AT_S
+            errors = own[index][f"error_{channel}"]
+            after = since_s > 0.1
+            style = {"color": colour, "lw": 1.8 - 0.45 * rank, "zorder": 5 - rank}
             made = step - errors[after] * np.sign(errors[after][:1])
             tops[index].plot(since_s[after], made, label=name, **style)
             bottoms[index].plot(since_s, own[index][column], **style)
         tops[index].set(title=f"{title} step", ylabel=f"Change made ({unit})")
         bottoms[index].set(xlabel="Time since the step (s)", ylabel=label, xlim=_RESPONSE_S)
-    return _with_legend(figure, tops[0])
+    return with_legend(figure, tops[0])
 
 
 def intervals(figures: Figures) -> Figure:
     figure, (row,) = _grid(1, 3, 3.3, sharey=True)
     for axes, (channel, (title, _)) in zip(row, CHANNELS.items(), strict=True):
-        for (name, rates), colour, marker in zip(figures["rates"].items(), cycle(_COLOURS), cycle("oxxx")):
+        for (name, rates), colour, marker in zip(figures["rates"].items(), cycle(COLOURS), cycle("oxxx")):
             if channel in rates:
                 axes.plot(figures["intervals_s"], np.multiply(rates[channel], 100), marker=marker, c=colour, label=name)
         axes.set(title=title, xlabel="Time between tasks (s)", ylim=(-4, 104))
     row[0].set_ylabel("Tasks met (%)")
-    return _with_legend(figure, *row)
+    return with_legend(figure, *row)
 
 
 def coupling(flights: Mapping[str, Flight]) -> Figure:
     figure, rows = _grid(3, 3, 5.4, sharex=True)
     for column, (moved, flight) in zip(rows.T, flights.items(), strict=True):
         for axes, (channel, (title, unit)) in zip(column, CHANNELS.items(), strict=True):
-            start, tolerance = flight[channel][0], TOLERANCES[channel]
+            start = flight[channel][0]
+            tolerance = TOLERANCES[channel]
             if channel != moved:
                 axes.axhspan(start - tolerance, start + tolerance, fc=PRIMARY_AREA, label="Tolerance")
             target = flight[channel] + flight[f"error_{channel}"]
@@ -76,7 +80,7 @@ def coupling(flights: Mapping[str, Flight]) -> Figure:
             axes.set_ylabel(f"{title} ({unit})" if column[0] is rows[0, 0] else "")
         column[0].set_title(f"{CHANNELS[moved][0]} steps")
         column[-1].set_xlabel("Time (s)")
-    return _with_legend(figure, rows[0, 1])
+    return with_legend(figure, rows[0, 1])
 
 
 def route_flights(routes: Sequence[Mapping[str, Outcome]], plan: bool = False) -> Figure:
@@ -84,20 +88,22 @@ def route_flights(routes: Sequence[Mapping[str, Outcome]], plan: bool = False) -
     figure, rows = _grid(len(routes), 3, 0.4 + 3.1 * len(routes))
     for (lateral, profile, speed), flights in zip(rows, routes, strict=True):
         procedure = next(iter(flights.values())).procedure
-        path, limits = paths.Path(procedure), procedure.limits
+        path = paths.Path(procedure)
+        limits = procedure.limits
         (charts.draw_plan if plan else charts.draw_distance_axis)(lateral, procedure, path)
         charts.draw_profile(profile, procedure, path)
         charts.draw_distance_axis(speed, procedure, path)
         charts.draw_limits(speed, limits.min_airspeed_fps, limits.max_airspeed_fps)
-        for (name, outcome), colour in zip(flights.items(), cycle(_COLOURS)):
-            track, style = _track(outcome), {"color": colour, "lw": 1.2}
+        for (name, outcome), colour in zip(flights.items(), cycle(COLOURS)):
+            track = track_of(outcome)
+            style = {"color": colour, "lw": 1.2}
             at_nm = to_go_nm(path, track["along_m"])
             lateral.plot(*(plan_nm(path, track) if plan else (at_nm, track["cross_track_m"] / M_PER_NM)), **style)
             profile.plot(at_nm, track["altitude_ft"], **style)
             speed.plot(at_nm, track["airspeed_fps"], label=name, **style)
         lateral.set_ylabel(f"{procedure.name}\n{'North' if plan else 'Right of the leg'} (NM)")
         speed.set_ylabel("True airspeed (ft/s)")
-    return _with_legend(figure, rows[0, 2])
+    return with_legend(figure, rows[0, 2])
 
 
 def learning_curves(runs: Sequence[Figures], across: str) -> Figure:
@@ -106,67 +112,28 @@ def learning_curves(runs: Sequence[Figures], across: str) -> Figure:
     scores = [("step_test_rate", "Step tests passed (%)") if is_pilot else ("success_rate", "Compliant flights (%)")]
     if not is_pilot or len({run["task"] for run in runs}) == 1:
         scores.append(("return", "Mean return"))
-    figure, (row,) = _grid(1, len(scores), 3.6, width_in=_WIDTH_IN if len(scores) > 1 else 6.5)
+    figure, (row,) = _grid(1, len(scores), 3.6, width_in=WIDTH_IN if len(scores) > 1 else 6.5)
     for axes, (score, label) in zip(row, scores, strict=True):
-        for run, colour, marker in zip(runs, cycle(_COLOURS), cycle("osx+")):
+        for run, colour, marker in zip(runs, cycle(COLOURS), cycle("osx+")):
             x, y = np.transpose([(point[across], point[score]) for point in run["curve"]])
             axes.plot(x, y if score == "return" else 100 * y, marker=marker, ms=5, color=colour, label=run["name"])
         axes.set(xlabel="Training steps" if across == "steps" else "Training time (s)", ylabel=label)
         axes.set_xlim(left=0)
     row[0].set_ylim(-4, 104)
-    return _with_legend(figure, row[0])
+    return with_legend(figure, row[0])
 
 
-def portrait(flight: Outcome, rivals: Mapping[str, Outcome]) -> Figure:
-    """One flight to touchdown: its plan, and its altitude, speed and fuel beside the classical planners'."""
-    procedure, track = flight.procedure, _track(flight)
-    path, figure = paths.Path(procedure), Figure((_WIDTH_IN, 5.8), _DPI, layout="constrained")
-    panels = figure.subplot_mosaic("ab\nac\nad", width_ratios=(1, 1.15), height_ratios=(1.9, 1, 1.2))
-    plan, profile, speed, fuel = panels.values()
-    strips = {"altitude_ft": profile, "calibrated_kt": speed, "fuel_used_lb": fuel}
-    charts.draw_plan(plan, procedure, path)
-    charts.draw_profile(profile, procedure, path)
-    at_nm = to_go_nm(path, track["along_m"])
-    profile.fill_between(at_nm, procedure.terrain_ft, track["altitude_ft"], fc=FLOWN, alpha=0.07)
-
-    parts = {"Planner and pilot": np.s_[:]}
-    if flight.landing and flight.landing.touchdown:
-        above = track["altitude_ft"] >= procedure.terrain_ft + flight.landing.handover_ft - 1
-        parts["Autoland"] = np.s_[np.flatnonzero(above)[-1] :]
-    for (name, part), colour in zip(parts.items(), _COLOURS[::2], strict=False):
-        style: dict[str, Any] = {"color": colour, "lw": 2.4, "zorder": 4, "label": name}
-        plan.plot(*(axis[part] for axis in plan_nm(path, track)), **style)
-        for column, axes in strips.items():
-            axes.plot(at_nm[part], track[column][part], **style)
-    lines = fuel.lines[:1]
-    for rival, dashes in zip(rivals.values(), cycle(("-", ":"))):
-        for column, axes in strips.items():
-            axes.plot(to_go_nm(path, _track(rival)["along_m"]), _track(rival)[column], color=_GREY, lw=1.2, ls=dashes)
-        lines.append(fuel.lines[-1])
-    flown = {"This flight": flight} | {f"Classical {name}": rival for name, rival in rivals.items()}
-    labels = [f"{name}: {each.fuel_lb:.0f} lb{', with a fault' * (not each.faultless)}" for name, each in flown.items()]
-    fuel.legend(lines, labels, frameon=False, fontsize=8, loc="upper left", borderpad=0, labelspacing=0.2)
-
-    speed.set(xlim=profile.get_xlim(), xticklabels=[], ylabel="Speed (kt)")
-    fuel.set(xlim=profile.get_xlim(), xlabel=profile.get_xlabel(), ylabel="Fuel used (lb)")
-    profile.set(xlabel="", xticklabels=[])
-    plan.set_xlabel("East of the threshold (NM)")
-    figure.align_ylabels(list(strips.values()))
-    figure.suptitle(f"An A320 flies {procedure.name}", color=INK, fontweight="bold")
-    return _with_legend(figure, plan, profile)
-
-
-def _track(outcome: Outcome) -> Flight:
+def track_of(outcome: Outcome) -> Flight:
     assert outcome.track is not None
     return outcome.track
 
 
-def _grid(rows: int, columns: int, height_in: float, width_in: float = _WIDTH_IN, **shared: Any) -> tuple[Figure, Any]:
-    figure = Figure((width_in, height_in), _DPI, layout="constrained")
+def _grid(rows: int, columns: int, height_in: float, width_in: float = WIDTH_IN, **shared: Any) -> tuple[Figure, Any]:
+    figure = Figure((width_in, height_in), DPI, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
 
 
-def _with_legend(figure: Figure, *sources: Axes) -> Figure:
+def with_legend(figure: Figure, *sources: Axes) -> Figure:
     entries = {label: line for axes in sources for line, label in zip(*axes.get_legend_handles_labels(), strict=True)}
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=len(entries), frameon=False, fontsize=9)
     return figure

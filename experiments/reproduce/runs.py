@@ -11,12 +11,14 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from experiments import cli
+from experiments.cli.overrides import quoted
 from experiments.reproduce.bench import Bench, Figures
 from experiments.train import command as train_command
 from rnp_envs.errors import InputError
 from rnp_envs.policy import POLICY_FILE, FrozenPolicy
 
-_METRICS_FILE, _CURVE_FILE = "metrics.json", "validation.csv"
+_METRICS_FILE = "metrics.json"
+_CURVE_FILE = "validation.csv"
 _ABOUT = ("task", "algo", "recipe", "route", "wind", "reward", "fuel_weight", "seed")
 _SCORES = ("episodes", "successes", "success_interval", "fuel_lb_mean", "return_mean", "end_reasons", "step_tests")
 
@@ -52,22 +54,16 @@ def describe(folder: Path) -> Figures:
 
 def retrain_bundle(bench: Bench) -> Figures:
     """Train the pilot and then the planners over it. From here on, the bench flies these."""
-    lines = bench.settings["bundle"]
+    lines = bench.settings.bundle
     planners = [name for name in lines if name != "pilot"]
     folders = {"pilot": train(bench, [lines["pilot"]])[0]}
     folders |= zip(planners, train(bench, [lines[name] for name in planners], folders["pilot"]), strict=True)
     weights = bench.folder / "bundle"
     weights.mkdir(exist_ok=True)
     for name, folder in folders.items():
-        bench.settings["policies"][name] = shutil.copy(folder / POLICY_FILE, weights / f"{name}.npz")
+        bench.settings.policies[name] = str(shutil.copy(folder / POLICY_FILE, weights / f"{name}.npz"))
     cli.console.print(f"The new weights are in {weights}", soft_wrap=True)
     return {"runs": [describe(folder) | {"name": name, "line": lines[name]} for name, folder in folders.items()]}
-
-
-def train_seeds(bench: Bench) -> list[Figures]:
-    seeds = bench.settings["seeds"]
-    lines = [f"{line} seed={seed}" for line in seeds["runs"] for seed in seeds["values"]]
-    return [describe(folder) for folder in train(bench, lines)]
 
 
 def _finished(folder: Path) -> bool:
@@ -75,7 +71,7 @@ def _finished(folder: Path) -> bool:
 
 
 def _name(line: str, pilot: Path | None) -> str:
-    """Equal for lines that differ only in order, so that comparisons share their runs."""
+    """Equal for lines that differ only in order."""
     words = sorted(word.lstrip("+") for word in line.split())
     digest = hashlib.sha256(repr((words, pilot and pilot.name)).encode()).hexdigest()[:8]
     readable = re.sub(r"\W+", "-", " ".join(word for word in words if not word.startswith("validation.")))
@@ -83,13 +79,16 @@ def _name(line: str, pilot: Path | None) -> str:
 
 
 def _train(line: str, folder: Path, pilot: Path | None) -> Path:
-    arguments = [*shlex.split(line), *[f"pilot={pilot}"] * bool(pilot), f"hydra.run.dir={folder}"]
+    arguments = shlex.split(line)
+    if pilot:
+        arguments.append(f"pilot={pilot}")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with folder.with_suffix(".log").open("a", encoding="utf-8") as log, redirect_stdout(log):
         try:
-            train_command.main([f"resume={folder}"] if (folder / cli.SETTINGS).exists() else arguments)
-        except SystemExit as ending:
-            if isinstance(ending.code, str):
-                raise InputError(f"rnp-train {line}: {ending.code.removeprefix('error: ')}") from None
-            raise
+            if (folder / cli.SETTINGS).exists():
+                cli.call("train", train_command.job, [f"resume={quoted(folder)}"])
+            else:
+                train_command.train(folder, *arguments)
+        except InputError as error:
+            raise InputError(f"rnp-train {line}: {error}") from None
     return folder

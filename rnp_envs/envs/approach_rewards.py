@@ -45,9 +45,10 @@ _OVERSPEED_FPS_PER_FT = 0.08  # what a foot of excess energy height counts as
 _MOST_OVERSPEED_FPS = 30.0
 
 _FLAPS_TO_GEAR_M = 1700.0
-_GEAR_MARGIN_KT = 6.0
+_GEAR_MARGIN_KT = 8.0
 
 _MANOEUVRE_SHARES = {Manoeuvre.LEFT: 1.0, Manoeuvre.RIGHT: 1.0, Manoeuvre.CLIMB: 0.25}
+_REGAINING_SHARES = {Manoeuvre.ACCELERATE: 1.0, Manoeuvre.CLIMB: 0.15}
 _FULL_THRUST_LB = 40_000.0
 _RUNWAY_THRUST_FACTOR = 2.5
 _FREE_SLOWNESS_FPS = 8.0
@@ -55,9 +56,6 @@ _FREE_SLOWNESS_FPS = 8.0
 _MOST_CLOSENESS = 3.0
 _BROKEN_CLOSENESS = 2.0  # added once the margin is negative
 _EVENT_S = 4.0  # a rule that is judged once costs as much as this long of one that always is
-_EVENT_RULES = {"fix_altitude", "fix_speed", "gradient", "end_cross_track", "end_track"} | {
-    rule for rule in RULES if rule.startswith("gate")
-}
 
 _MOST_BORROWED_ALTITUDE_FT = 100.0
 _ENERGY_LB_PER_FT = 0.052  # the fuel that buys a foot of energy height
@@ -65,7 +63,7 @@ _LEVEL_OFF_FT_PER_FPS = 1.8  # the energy height that the drag of pulling out of
 _IDLE_LB_PER_M = PAPER.idle_flow_lb_s / 125.0  # at 125 m/s
 _CONFIGURED_LB_PER_M = 0.03
 
-_PAPER_LIMITS = (("protection_area",), ("min_altitude", "max_altitude"), ("min_airspeed", "max_airspeed"))
+PAPER_LIMITS = (("protection_area",), ("min_altitude", "max_altitude"), ("min_airspeed", "max_airspeed"))
 _PAPER_BROKEN_FACTOR = 1e-4
 _PAPER_DISTANCE_SCALE_M = 5000.0
 _PAPER_FUEL_LB_PER_M = 0.01464  # its scales of 252 and 298 lb, over the lengths of its two routes
@@ -117,9 +115,8 @@ def late_configuration(step: Transition) -> float:
     overdue_m = -step.after.station.to_configure_m
     if overdue_m < 0:
         return 0.0
-    needed_kt = (
-        PAPER.min_speed_kt(0, state.weight_lb) if overdue_m < _FLAPS_TO_GEAR_M else PAPER.gear_down_kt - _GEAR_MARGIN_KT
-    )
+    flaps_kt = PAPER.min_speed_kt(0, state.weight_lb)
+    needed_kt = flaps_kt if overdue_m < _FLAPS_TO_GEAR_M else PAPER.gear_down_kt - _GEAR_MARGIN_KT
     selected_kt = step.selected.airspeed_fps * state.calibrated_kt / state.airspeed_fps
     return step.duration_s if selected_kt >= needed_kt else 0.0
 
@@ -141,8 +138,7 @@ def thrust_change(step: Transition) -> float:
 
 def regaining_energy(step: Transition) -> float:
     """An approach to a runway neither climbs nor speeds up again: either manoeuvre opens the throttle wide."""
-    regains = step.manoeuvre in (Manoeuvre.CLIMB, Manoeuvre.ACCELERATE)
-    return 1.0 if regains and step.simulation.procedure.runway else 0.0
+    return _REGAINING_SHARES.get(step.manoeuvre, 0.0) if step.simulation.procedure.runway else 0.0
 
 
 def early_slowing(step: Transition) -> float:
@@ -163,7 +159,7 @@ def thin_margins(step: Transition) -> float:
             closeness = min(1 - margin / thin, _MOST_CLOSENESS) if thin else 1.0
             if margin < 0:
                 closeness += _BROKEN_CLOSENESS
-            total += closeness * (_EVENT_S if rule in _EVENT_RULES else step.duration_s)
+            total += closeness * (step.duration_s if RULES[rule].moment == "always" else _EVENT_S)
     return total
 
 
@@ -188,7 +184,7 @@ def abandonment(step: Transition) -> float:
 
 def paper_limits_and_distance(step: Transition) -> float:
     """Eq. 25 without fuel: the geometric mean of three limits and the nearness of the next fix."""
-    broken = sum(any(step.margins.get(rule, 0.0) < 0 for rule in limit) for limit in _PAPER_LIMITS)
+    broken = sum(any(step.margins.get(rule, 0.0) < 0 for rule in limit) for limit in PAPER_LIMITS)
     nearness = math.exp(-step.simulation.path.to_next_fix_m(step.after.position) / _PAPER_DISTANCE_SCALE_M)
     return (_PAPER_BROKEN_FACTOR**broken * nearness) ** 0.25
 
@@ -230,7 +226,7 @@ _SHAPED = (
     RewardTerm("late_configuration", -1.8, late_configuration),
     RewardTerm("dithering", -0.2, dithering),
     RewardTerm("thrust_change", -2.0, thrust_change),
-    RewardTerm("regaining_energy", -0.6, regaining_energy),
+    RewardTerm("regaining_energy", -4.0, regaining_energy),
     RewardTerm("early_slowing", -0.1, early_slowing),
     RewardTerm("thin_margins", -0.3, thin_margins),
     RewardTerm("borrowed_energy", -0.04, borrowed_energy_ft),
