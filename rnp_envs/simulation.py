@@ -4,11 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal, get_args
 
-import numpy as np
-
 from rnp_envs.features import act
 from rnp_envs.flight.aircraft import Aircraft
-from rnp_envs.flight.record import Flight, to_columns
+from rnp_envs.flight.record import Flight, Log
 from rnp_envs.flight.sensors import Sensors
 from rnp_envs.flight.state import Start, State
 from rnp_envs.flight.units import FPS_PER_KT, M_PER_FT
@@ -52,8 +50,8 @@ class Simulation:
         self._time_limit_s = _SPARE_TIME_S + self.path.length_m / slowest_mps
         self._followed = self.path
         self._pilot_memory: Any = None
-        self._states: list[State] = []
-        self._places: list[tuple[float, ...]] = []
+        self._log = Log(*State._fields, "phase", "leg", "along_m", "along_leg_m", "cross_track_m", "true_cross_track_m")
+        self._logged = (0.0, 0.0)  # the last time and distance
         self.follow()
 
     @property
@@ -100,18 +98,19 @@ class Simulation:
 
     def flight(self) -> Flight:
         """The record so far. `cross_track_m` is the flight technical error, and `true_cross_track_m` the total."""
-        names = ("phase", "leg", "along_m", "along_leg_m", "cross_track_m", "true_cross_track_m")
-        columns = to_columns(self._states) | dict(zip(names, np.array(self._places).T, strict=True))
-        margins = self.referee.margins(len(self._states))
+        columns = self._log.columns()
+        margins = self.referee.margins(len(columns["time_s"]))
         return Flight(columns, self.aircraft.wind, self.end_reason, self.compliant, margins)
 
     def _record(self, state: State, truth: Position) -> None:
         leg, along_m = truth.leg, truth.along_m
         if self.phase == "missed":  # distances go on from where the approach was left
+            time_s, along_m = self._logged
+            along_m += state.ground_speed_fps * M_PER_FT * (state.time_s - time_s)
             leg = len(self.procedure.legs) - 1
-            along_m = self._places[-1][2] + state.ground_speed_fps * M_PER_FT * (state.time_s - self._states[-1].time_s)
-        self._states.append(state)
-        self._places.append(
+        self._logged = (state.time_s, along_m)
+        self._log.add(state)
+        self._log.add(
             (PHASES.index(self.phase), leg, along_m, truth.along_leg_m, self.position.offset_m, truth.offset_m)
         )
 

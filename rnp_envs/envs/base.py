@@ -134,7 +134,10 @@ class FlightEnv(gym.Env[Vector, Any]):
         info: dict[str, Any] = state.info()
         info["reward_terms"] = terms
         info["margins"] = margins
-        info["cost"] = float(sum(margin < 0 for margin in margins.values())) if min(margins.values()) < 0 else 0.0
+        info["cost"] = 0.0
+        for margin in margins.values():
+            if margin < 0:
+                info["cost"] += 1.0
         info["is_success"] = self.is_success
         info["end_reason"] = self.end_reason or ""
         return info

@@ -15,10 +15,11 @@ from rnp_envs.errors import InputError, choose, require_number
 from rnp_envs.features import ObservationChoice, choose_layout
 from rnp_envs.flight.atmosphere import Atmosphere
 from rnp_envs.flight.fleet import AircraftChoice
-from rnp_envs.flight.record import Flight, to_columns
+from rnp_envs.flight.record import Flight, Log
+from rnp_envs.flight.state import State
 from rnp_envs.flight.wind import WindChoice, as_weather, draw_wind
 from rnp_envs.pilot.boarding import cockpit_of, configured
-from rnp_envs.pilot.cockpit import PILOT_HZ, Targets
+from rnp_envs.pilot.cockpit import PILOT_HZ, Errors, Targets
 from rnp_envs.policy import Vector
 from rnp_envs.procedures.procedure import Limits
 
@@ -52,7 +53,7 @@ class ControlEnv(FlightEnv):
         reward: A name, a function of the `Cockpit`, or a list of `RewardTerm`s.
         observation: "default", "paper" for the paper's eleven features, or a list of `Feature`s and their names.
         temperature_c: At sea level; by default the standard one.
-        physics_hz: By default 30 for the paper's aircraft, and 20 for the others.
+        physics_hz: By default 30 for the paper's aircraft, and 15 for the others.
         render_mode: None or "rgb_array".
 
     Reset options: `heading_deg`, `altitude_ft`, `airspeed_fps` and `weight_lb` start it trimmed there, with its first
@@ -99,8 +100,8 @@ class ControlEnv(FlightEnv):
         self._next_task_s = self._tasks.interval_s
         if not options:
             self._draw_task()
-        self._states = [self.cockpit.state]
-        self._errors = [self.cockpit.errors]
+        self._log = Log(*State._fields, *(f"error_{name}" for name in Errors._fields))
+        self._log.add(self.cockpit.state + self.cockpit.errors)
         return self.layout.observe(self.cockpit), self._first_info({"bank": Limits.bank_deg})
 
     def step(self, action: Any) -> Step:
@@ -111,8 +112,8 @@ class ControlEnv(FlightEnv):
         cockpit.aim(
             Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps) if climb_fps else targets
         )
-        self._states.append(state)
-        self._errors.append(cockpit.errors)
+        self._log.add(state)
+        self._log.add(cockpit.errors)
         cockpit.upset = self.end_reason = cockpit.aircraft.upset()
         terms = self._rewards(cockpit)
 
@@ -138,8 +139,7 @@ class ControlEnv(FlightEnv):
         return self.layout.observe(self.cockpit)
 
     def flight(self) -> Flight:
-        columns = to_columns(self._states) | to_columns(self._errors, prefix="error_")
-        return Flight(columns, self.aircraft.wind, self.end_reason, self.is_success)
+        return Flight(self._log.columns(), self.aircraft.wind, self.end_reason, self.is_success)
 
     def _draw_task(self) -> None:
         self.cockpit.task, targets = self._tasks.draw(self.np_random, self._channels, self.cockpit)

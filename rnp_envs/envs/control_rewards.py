@@ -25,8 +25,8 @@ def _tracking(cockpit: Cockpit) -> float:
     altitude_ft = abs(cockpit.errors.altitude_ft)
     airspeed_fps = abs(cockpit.errors.airspeed_fps)
     return (
-        0.17 * log1p(min(heading_deg, 15.0) / 0.7)
-        + 0.11 * log1p(min(altitude_ft, 60.0) / 1.5)
+        0.17 * log1p((heading_deg if heading_deg < 15.0 else 15.0) / 0.7)
+        + 0.11 * log1p((altitude_ft if altitude_ft < 60.0 else 60.0) / 1.5)
         + 0.16 * log1p(airspeed_fps / 1.5)
         + 0.004 * airspeed_fps
         # Each second outside a tolerance costs the same, which is what rewards settling quickly.

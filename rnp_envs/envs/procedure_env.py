@@ -6,7 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from rnp_envs.envs.base import FlightEnv
+from rnp_envs.envs.landing_flight import LANDING_HZ
 from rnp_envs.errors import InputError
+from rnp_envs.flight.aircraft import physics_rate_hz
 from rnp_envs.flight.aircraft_type import AircraftType
 from rnp_envs.flight.fleet import AircraftChoice
 from rnp_envs.flight.record import Flight
@@ -46,6 +48,8 @@ class ProcedureEnv(FlightEnv):
         render_mode: str | None,
     ) -> None:
         super().__init__(aircraft, temperature_c, PILOT_HZ, physics_hz, render_mode)
+        if physics_hz is None:  # so that an autoland can take over
+            self._physics_hz = physics_rate_hz(None, LANDING_HZ, self.fleet[0])
         routes = route if isinstance(route, Sequence) and not isinstance(route, str | os.PathLike) else [route]
         if not routes:
             raise InputError("route must name at least one procedure")

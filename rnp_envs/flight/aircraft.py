@@ -8,13 +8,14 @@ import numpy as np
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft_type import AircraftType
 from rnp_envs.flight.model import Model
+from rnp_envs.flight.record import Log
 from rnp_envs.flight.sheet_model import SheetModel
-from rnp_envs.flight.state import Levers, Start, State
+from rnp_envs.flight.state import Controls, Levers, Start, State
 from rnp_envs.flight.stock_model import StockModel
 from rnp_envs.flight.wind import Air, Velocity, Wind
 
 STOCK_PHYSICS_HZ = 30
-_SHEET_PHYSICS_HZ = 20
+_LEAST_PHYSICS_HZ = 15
 _UPSET_BANK_DEG = 75.0
 _UPSET_PITCH_DEG = 40.0
 _UPSET_SPEED_KT = 400.0
@@ -24,9 +25,11 @@ _UPSET_SPEED_SHARE = 0.71  # of the reference speed
 def physics_rate_hz(physics_hz: int | None, control_hz: int, aircraft: AircraftType) -> int:
     """The rate that was given, checked; or else the lowest that is exact enough for the type."""
     if physics_hz is None:
-        return STOCK_PHYSICS_HZ if aircraft.is_stock else _SHEET_PHYSICS_HZ
-    if not isinstance(physics_hz, int) or not 20 <= physics_hz <= 1000 or physics_hz % control_hz:
-        raise InputError(f"physics_hz must be a multiple of {control_hz} from 20 to 1000, not {physics_hz!r}")
+        return STOCK_PHYSICS_HZ if aircraft.is_stock else control_hz * math.ceil(_LEAST_PHYSICS_HZ / control_hz)
+    if not isinstance(physics_hz, int) or not _LEAST_PHYSICS_HZ <= physics_hz <= 1000 or physics_hz % control_hz:
+        raise InputError(
+            f"physics_hz must be a multiple of {control_hz} from {_LEAST_PHYSICS_HZ} to 1000, not {physics_hz!r}"
+        )
     return physics_hz
 
 
@@ -38,7 +41,7 @@ class Aircraft:
         wind: The steady wind and the turbulence.
         rng: Draws the gusts.
         control_hz: How often the controls move.
-        physics_hz: By default 30 for the paper's aircraft, and 20 for the others.
+        physics_hz: By default 30 for the paper's aircraft, and at least 15 for the others.
         after: A finished flight, whose JSBSim instance this one takes over if it can. That saves most of the cost of
             starting, but rounding errors then depend on the earlier flight.
 
@@ -69,14 +72,13 @@ class Aircraft:
         self._slowest_kt = round(_UPSET_SPEED_SHARE * self.type.reference_speed_kt)
         self._air = Air(wind, 1 / control_hz, rng)
         self._resumed: State | None = None
-        self._inputs: list[tuple[Any, ...]] = []  # of every step
+        self._inputs = Log(*Controls._fields, "north_fps", "east_fps", "down_fps", *Levers._fields, "steps")
         self.set_rate(control_hz)
         self._launch(after._model if after and after._can_serve(self) else None)
 
     def set_rate(self, control_hz: int) -> None:
         self._substeps = physics_rate_hz(self._physics_hz, control_hz, self.type) // control_hz
-        self._step_s = 1 / control_hz
-        self._air.set_step(self._step_s)
+        self._air.set_step(1 / control_hz)
 
     def step(self, elevator: float, aileron: float, rudder: float, throttle: float) -> State:
         """Hold the controls (see `Controls`) for one control step."""
@@ -84,9 +86,9 @@ class Aircraft:
         self.air_fps = self._air.sample(
             state.altitude_ft - self.start.terrain_ft, state.airspeed_fps, state.heading_deg
         )
-        inputs = ((elevator, aileron, rudder, throttle), self.air_fps, self.levers, self._substeps, self._step_s)
-        self._inputs.append(inputs)
-        return self._advance(*inputs)
+        controls = (elevator, aileron, rudder, throttle)
+        self._inputs.add((*controls, *self.air_fps, *self.levers, self._substeps))
+        return self._advance(controls, self.air_fps, self.levers, self._substeps)
 
     def resume(self, state: State) -> None:
         """Carry on from the state of another flight, instead of from the start."""
@@ -133,8 +135,14 @@ class Aircraft:
     def __setstate__(self, values: dict[str, Any]) -> None:
         vars(self).update(values)
         self._launch(None)
-        for inputs in self._inputs:
-            self._advance(*inputs)
+        for row in np.column_stack(list(self._inputs.columns().values())).tolist():
+            *controls, north_fps, east_fps, down_fps, stage, gear_down, speedbrake, steps = row
+            self._advance(
+                tuple(controls),
+                (north_fps, east_fps, down_fps),
+                Levers(int(stage), bool(gear_down), speedbrake),
+                int(steps),
+            )
         self.air_fps = values["air_fps"]
 
     def _can_serve(self, other: "Aircraft") -> bool:
@@ -157,16 +165,16 @@ class Aircraft:
             fuel_used_lb = resumed.fuel_used_lb
         self.state = self._model.read(self._physics_steps / self._physics_hz, fuel_used_lb, 0.0)
 
-    def _advance(
-        self, controls: tuple[float, ...], air_fps: Velocity, levers: Levers, steps: int, step_s: float
-    ) -> State:
+    def _advance(self, controls: tuple[float, ...], air_fps: Velocity, levers: Levers, steps: int) -> State:
         model = self._model
         if levers != self._moved:
             model.move(levers)
             self._moved = levers
         model.advance(controls, air_fps, self.state, steps)
         self._physics_steps += steps
-        self.state = model.read(self._physics_steps / self._physics_hz, self.state.fuel_used_lb, step_s)
+        self.state = model.read(
+            self._physics_steps / self._physics_hz, self.state.fuel_used_lb, steps / self._physics_hz
+        )
         return self.state
 
 

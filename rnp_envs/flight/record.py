@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,25 @@ class Flight:
         return {rule: float(np.nanmin(margins)) for rule, margins in self.margins.items()}
 
 
-def to_columns(rows: Sequence[NamedTuple], prefix: str = "") -> dict[str, Series]:
-    table = np.array(rows, dtype=np.float64)
-    return {prefix + name: table[:, index] for index, name in enumerate(rows[0]._fields)}
+class Log:
+    """Rows of numbers under some names. It is one flat list: an object for each row would busy the garbage collector."""
+
+    def __init__(self, *names: str) -> None:
+        self._names = names
+        self._values: list[float] = []
+        self.add = self._values.extend  # a row, in one or more parts
+
+    def columns(self) -> dict[str, Series]:
+        return dict(
+            zip(self._names, np.reshape(self._values, (-1, len(self._names))).astype(np.float64).T, strict=True)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Log, self._names, self._values
+
+    def __setstate__(self, values: list[float]) -> None:
+        self.add(values)
+
+
+def to_columns(rows: Sequence[NamedTuple]) -> dict[str, Series]:
+    return dict(zip(rows[0]._fields, np.array(rows, dtype=np.float64).T, strict=True))

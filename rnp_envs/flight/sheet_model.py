@@ -21,7 +21,7 @@ TRAVEL_RAD = Controls(elevator=0.45, aileron=0.35, rudder=0.45, throttle=0.0)
 NEUTRAL_ALPHA_RAD = math.radians(4.0)  # where the elevator trims at zero
 
 _SPEEDBRAKE_S = 3.0
-_ADAMS_BASHFORTH_2 = 3  # at 20 Hz it is as exact as JSBSim's default is at 40
+_ADAMS_BASHFORTH_2 = 3  # at 15 Hz it is as exact as JSBSim's default is at 30
 _TRIM_PASSES = 4
 _LOAD = "inertia/pointmass-weight-lbs"
 _THRUST = "external_reactions/thrust/magnitude"
