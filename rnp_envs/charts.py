@@ -29,7 +29,9 @@ def write_label(axes: Axes, text: str, at: tuple[float, float], offset_pt: tuple
     """Users' text at a point, never read as mathtext."""
     halo = [withStroke(linewidth=2, foreground="white")]
     style = {"fontsize": 8, "color": INK, "ha": "center", "va": "center", "zorder": 6, "path_effects": halo, **style}
-    axes.annotate(printable(text)[:24], at, offset_pt, textcoords="offset points", parse_math=False, **style)
+    axes.annotate(
+        printable(text)[:24], at, offset_pt, textcoords="offset points", parse_math=False, annotation_clip=True, **style
+    )
 
 
 def plan_nm(path: Path, flight: Flight) -> tuple[Series, Series]:
@@ -46,12 +48,23 @@ def draw_plan(axes: Axes, procedure: Procedure, path: Path) -> None:
     """The protection area, the legs, the fixes and the runway."""
     area = ProtectionArea(procedure, path.legs)
     if not procedure.rnp_ar:
-        axes.fill(*np.transpose(area.outline()) / M_PER_NM, fc=AREA, ec="#b8c4d0", lw=0.6, label="Secondary area")
-    axes.fill(*np.transpose(area.primary_outline()) / M_PER_NM, fc=PRIMARY_AREA, label="Primary area")
+        axes.fill(
+            *np.transpose(area.outline()) / M_PER_NM, fc=AREA, alpha=0.6, ec="#b8c4d0", lw=0.6, label="Secondary area"
+        )
+    axes.fill(*np.transpose(area.primary_outline()) / M_PER_NM, fc=PRIMARY_AREA, alpha=0.75, label="Primary area")
     legs = [leg.point(along_m) for leg in path.legs for along_m in np.linspace(0, leg.length_m, 40)]
     axes.plot(*np.transpose(legs) / M_PER_NM, color=INK, lw=0.8, ls="--", zorder=3, label="Legs")
     fixes_nm = np.array([path.chart.point(fix.lat_deg, fix.lon_deg) for fix in procedure.fixes]) / M_PER_NM
-    axes.plot(*fixes_nm.T, ls="", marker=(4, 1, 0), ms=10, color=INK, mfc="white", mew=0.9, zorder=5)
+    axes.plot(
+        *fixes_nm[labelled_fixes(procedure)].T,
+        ls="",
+        marker=(4, 1, 0),
+        ms=10,
+        color=INK,
+        mfc="white",
+        mew=0.9,
+        zorder=5,
+    )
     for index in labelled_fixes(procedure):
         leg = path.legs[max(index - 1, 0)]
         course_rad = leg.course_rad(leg.length_m if index else 0.0)
@@ -101,9 +114,11 @@ def draw_profile(axes: Axes, procedure: Procedure, path: Path) -> None:
         axes.fill_between(
             final_m / M_PER_NM, path_ft - band_ft, path_ft + band_ft, fc=LIMIT, alpha=0.25, label="Vertical path"
         )
-        axes.axhline(runway.elevation_ft, color=GROUND, lw=3, zorder=1)
+        axes.hlines(runway.elevation_ft, 0, -runway.length_ft * M_PER_FT / M_PER_NM, color=INK, lw=3)
     axes.set_ylabel("Altitude (ft)")
 
 
 def labelled_fixes(procedure: Procedure) -> list[int]:
-    return sorted(set(np.linspace(0, len(procedure.legs), _MOST_LABELS).round().astype(int).tolist()))
+    """The published ones, or some of them. A fix that drawing added has its name in brackets."""
+    published = [index for index, fix in enumerate(procedure.fixes) if not fix.name.startswith("(")]
+    return sorted({published[round(share * (len(published) - 1))] for share in np.linspace(0, 1, _MOST_LABELS)})

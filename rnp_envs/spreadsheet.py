@@ -19,6 +19,12 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]])
         writer.writerows(map(_cell, row) for row in rows)
 
 
+def append_csv(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    """Add rows in the same way, each as soon as it comes."""
+    with path.open("a", encoding="utf-8", newline="", buffering=1) as file:
+        csv.writer(file).writerows(map(_cell, row) for row in rows)
+
+
 def write_table(rows: Sequence[Mapping[str, Any]], path: Path) -> None:
     """One line a row, and one column a key."""
     columns = columns_of(rows)

@@ -16,7 +16,7 @@ _TEXT_KEYS = re.compile(
     r"|out|cifp|cycle|runs|policies\..+|hydra\.(run|sweep)\.dir"
 )
 _HYDRAS_OWN_SYNTAX = re.compile(r"^(choice|range|glob|sort|shuffle)\(|^\{|\$\{")
-_QUOTED = r"""\s*(?:'[^']*'|"[^"]*")\s*(?=[,\]]|$)"""
+_QUOTED = r"""\s*(?:'(?:\\.|[^'])*'|"(?:\\.|[^"])*")\s*(?=[,\]]|$)"""
 _ITEM_OF_SWEEP = re.compile(rf"({_QUOTED})|[^,]+")
 _ITEM_OF_LIST = re.compile(rf"({_QUOTED})|[^,\[\]]+")
 

@@ -16,9 +16,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def evaluate(config: DictConfig, folder: Path) -> cli.Row:
     keys = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
-    for key in ("policy", "pilot"):
-        if keys[key] is not None:
-            keys[key] = str(keys[key])  # a sweep's folders are numbers
+    for key in ("policy", "pilot", "aircraft", "observation", "route", "against"):
+        keys[key] = cli.read_object(key, keys[key])
     assessment = rnp_policies.evaluate(**keys)
     assessment.save(folder)
     assessment.show()

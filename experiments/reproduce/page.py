@@ -11,10 +11,10 @@ import jinja2
 from experiments.reproduce.bench import Bench, Figures
 from experiments.reproduce.plots import CHANNELS
 from experiments.reproduce.settings import SECTIONS
+from rnp_envs.assessment.wording import number
 from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.errors import InputError
 from rnp_envs.files import replacing
-from rnp_envs.report.page import number
 from rnp_envs.text import printable
 
 _CPU_INFO = Path("/proc/cpuinfo")

@@ -17,10 +17,8 @@ from rnp_envs.envs.base import FlightEnv
 from rnp_envs.files import replacing
 from rnp_envs.policy import FrozenPolicy, role_in
 from rnp_envs.procedures.loading import bundled_routes
-from rnp_policies.evaluation.controllers import PILOT_FILE, ROUTE_FILE
+from rnp_policies.evaluation.controllers import AIRCRAFT_FILE, PILOT_FILE, ROUTE_FILE
 from rnp_policies.loading import BUNDLED
-
-AIRCRAFT_FILE = "aircraft.yaml"
 
 _LISTED_ROUTE_FILE = "route-{}.yaml"
 # Set at the top of the settings, not under `env`.

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rnp_envs.flight.aircraft_type import AircraftType
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.policy import Policy
 
 APPROACH = "RNP/Approach-v0"
@@ -17,7 +19,7 @@ class Controller:
     """A policy, and the env that it acts in.
 
     Attributes:
-        env_kwargs: The env's arguments but the route, such as its observation and the pilot under a planner.
+        env_kwargs: The env's other arguments, such as its observation and the pilot under a planner.
         autoland: Takes the flight on to touchdown, where the procedure has a runway.
         folder: The run's; None for any other policy.
     """
@@ -29,6 +31,7 @@ class Controller:
     pilot_name: str | None = None
     autoland: Policy | None = None
     folder: Path | None = None
+    aircraft: AircraftType = PAPER
 
     @property
     def about(self) -> dict[str, Any]:

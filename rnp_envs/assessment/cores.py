@@ -36,7 +36,7 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item], jobs: int 
     from joblib import Parallel, delayed, parallel_config  # slow to import
 
     with parallel_config("loky", inner_max_num_threads=1, initializer=_follow_parent, initargs=(os.getpid(),)):
-        pool = Parallel(jobs or -1, return_as="generator", batch_size=1, max_nbytes=None)
+        pool = Parallel(jobs or -1, return_as="generator", max_nbytes=None)
     yield from pool(delayed(function)(item) for item in items)
 
 

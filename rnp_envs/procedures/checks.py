@@ -44,6 +44,12 @@ def check_procedure(
         terrain: Likewise.
         temperature_c: At the airport; by default the standard day's.
     """
+    site = Site(procedure, obstacles, terrain, limits, temperature_c)
+    return [*check_geometry(procedure, limits), *assess_legs(site).findings, *assess_site(site).findings]
+
+
+def check_geometry(procedure: Procedure, limits: CheckLimits) -> list[Finding]:
+    """The checks that need nothing of the ground."""
     drawn = draw(procedure)
     _, shapes = draw_legs(drawn)
     to_go_m = distances_to_go_m(shapes)
@@ -61,8 +67,7 @@ def check_procedure(
             _straight_final(procedure, runway, shapes, limits),
             *_runway_size(runway, limits),
         ]
-    site = Site(procedure, obstacles, terrain, limits, temperature_c)
-    return [*findings, *assess_legs(site).findings, *assess_site(site).findings]
+    return findings
 
 
 def _by_published_leg(procedure: Procedure, drawn: Procedure, found: Iterable[tuple[int, Finding]]) -> list[Finding]:

@@ -43,6 +43,12 @@ def load_procedure(
     return procedure
 
 
+def is_arinc_file(route: object) -> bool:
+    """Whether `load_procedure` would read a route as an ARINC 424 file."""
+    path = Path(os.path.expanduser(str(route)))  # noqa: PTH111 (it never raises)
+    return isinstance(route, str | os.PathLike) and os.path.isfile(path) and not _is_route_file(path)  # noqa: PTH113
+
+
 def save_procedure(procedure: Procedure, path: str | os.PathLike[str]) -> None:
     """Write a route file that `load_procedure` reads back unchanged.
 

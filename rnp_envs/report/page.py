@@ -14,14 +14,15 @@ import rich.console
 import rich.table
 import rich.text
 from matplotlib.figure import Figure
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
+from matplotlib.transforms import Bbox
 
 from rnp_envs.files import replacing
 from rnp_envs.text import printable
 
-Tone = Literal["good", "caution", "bad", "plain"]
+Tone = Literal["good", "caution", "bad", "plain", "code"]
 
-_TERMINAL_STYLES = {"good": "green", "caution": "yellow", "bad": "bold red", "plain": ""}
+_TERMINAL_STYLES = {"good": "green", "caution": "yellow", "bad": "bold red", "plain": "", "code": ""}
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,15 @@ class Cell:
     note: str = ""
 
 
+Row = Sequence[str | Cell]
+
+
 @dataclass(frozen=True)
 class Table:
     """The first column names the row."""
 
     columns: Sequence[str]
-    rows: Sequence[Sequence[str | Cell]]
+    rows: Sequence[Row]
     caption: str = ""
 
 
@@ -83,16 +87,24 @@ def picture(figure: Figure, caption: str) -> Picture:
     powers = {label for axis in log_axes for label in axis.get_ticklabels(which="both")}
     for text in set(figure.findobj(Text)) - powers:
         text.set_parse_math(False)
+    figure.draw_without_rendering()
+    figure.set_layout_engine(None)  # or saving would lay it out again
+    _hide_overlapping_labels(figure)
     svg = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "report"}):  # the same bytes each time
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return Picture("data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode(), caption)
 
 
-def number(value: float | None, digits: int = 0, unit: str = "") -> str:
-    if value is None:
-        return "-"
-    return f"{value:,.{digits}f}\N{NO-BREAK SPACE}{unit}".rstrip()
+def _hide_overlapping_labels(figure: Figure) -> None:
+    """Of two that touch, the one that was written first stays."""
+    kept: list[Bbox] = []
+    for label in figure.findobj(Annotation):
+        box = label.get_window_extent()
+        if box.count_overlaps(kept):
+            label.set_visible(False)
+        else:
+            kept.append(box)
 
 
 def write_page(path: Path, title: str, sections: Sequence[Section], subtitle: str = "") -> None:
@@ -100,7 +112,7 @@ def write_page(path: Path, title: str, sections: Sequence[Section], subtitle: st
     environment.filters["kind"] = lambda block: type(block).__name__
     template = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     with replacing(path) as draft:
-        draft.write_text(template.render(title=title, subtitle=subtitle, sections=sections), "utf-8", "replace")
+        template.stream(title=title, subtitle=subtitle, sections=sections).dump(str(draft), "utf-8", "replace")
 
 
 def print_blocks(*blocks: str | Table | Banner) -> None:

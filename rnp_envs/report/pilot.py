@@ -6,9 +6,10 @@ import numpy as np
 
 from rnp_envs.assessment.pilot_tests import PilotResults
 from rnp_envs.assessment.step_tests import SETTLE_BY_S, STEP_AT_S, STEPS, WATCH_S, StepTest, summarise
+from rnp_envs.assessment.wording import number
 from rnp_envs.charts import FLOWN, LIMIT
 from rnp_envs.pilot.stock_cockpit import TOLERANCES
-from rnp_envs.report.page import Banner, Cell, Picture, Section, Table, new_figure, number, print_blocks, write_page
+from rnp_envs.report.page import Banner, Cell, Picture, Section, Table, new_figure, print_blocks, write_page
 from rnp_envs.report.plots import FAULTY, MOST_TRACKS, finish
 from rnp_envs.spreadsheet import write_csv
 

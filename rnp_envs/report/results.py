@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from rnp_envs.assessment.comparison import Comparison
+from rnp_envs.assessment.metrics import study_metrics
 from rnp_envs.assessment.outcomes import Outcome
+from rnp_envs.assessment.pilot_episodes import PilotEpisodes
 from rnp_envs.assessment.pilot_tests import PilotResults
 from rnp_envs.assessment.study import Study
 from rnp_envs.assessment.verdict import judge
@@ -48,23 +51,28 @@ class ApproachAssessment(Assessment):
         study: All the evidence.
         verdict: What follows from it.
         flights: The outcome of each flight of the policy under test.
+        comparison: With the draft given as `against`.
     """
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, against: Study | None = None) -> None:
         self.study = study
         self.verdict = judge(study)
         self.flights: Sequence[Outcome] = study.outcomes
-        self.metrics = study.metrics() | {"verdict": self.verdict._asdict()}
+        self.metrics = study_metrics(study) | {"verdict": self.verdict._asdict()}
+        self.comparison = None
+        if against:
+            self.comparison = Comparison(study, against)
+            self.metrics["comparison"] = self.comparison.metrics() | {"verdict": judge(against)._asdict()}
 
     def show(self) -> None:
         from rnp_envs.report.approach import print_report
 
-        print_report(self.study, self.verdict)
+        print_report(self.study, self.verdict, self.comparison)
 
     def _write_report(self, folder: Path) -> None:
         from rnp_envs.report.approach import write_report
 
-        write_report(self.study, self.verdict, folder)
+        write_report(self.study, self.verdict, self.comparison, folder)
 
 
 class PilotAssessment(Assessment):
@@ -84,3 +92,22 @@ class PilotAssessment(Assessment):
         from rnp_envs.report.pilot import write_report
 
         write_report(self.results, self.name, folder)
+
+
+class EpisodesAssessment(Assessment):
+    """Of a real aircraft's pilot, in the episodes of its own env."""
+
+    def __init__(self, name: str, episodes: PilotEpisodes) -> None:
+        self.name = name
+        self.episodes = episodes
+        self.metrics = episodes.metrics()
+
+    def show(self) -> None:
+        from rnp_envs.report.pilot_episodes import print_report
+
+        print_report(self.episodes)
+
+    def _write_report(self, folder: Path) -> None:
+        from rnp_envs.report.pilot_episodes import write_report
+
+        write_report(self.episodes, self.name, folder)

@@ -1,66 +1,139 @@
-"""The tables about flights along a procedure."""
+"""The tables about whole flights."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
+from rnp_envs.assessment.comparison import FIGURES, Comparison
+from rnp_envs.assessment.metrics import optimum_lb_mean
 from rnp_envs.assessment.outcomes import Outcome
-from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights, worst_margins
+from rnp_envs.assessment.ride import summarise_rides
+from rnp_envs.assessment.statistics import fuel_ratio, mean, summarise_flights, worst_margins
 from rnp_envs.assessment.study import Study
+from rnp_envs.assessment.verdict import judge
+from rnp_envs.assessment.wording import KG_PER_LB, margin_text, mass, number, span
 from rnp_envs.envs.landing_rules import ALL_RULES
-from rnp_envs.flight.record import Flight, Series
-from rnp_envs.flight.units import M_PER_NM
-from rnp_envs.guidance.path import Path
-from rnp_envs.procedures.findings import Finding, Verdict
-from rnp_envs.procedures.obstacles import Clearance
-from rnp_envs.procedures.procedure import Procedure
-from rnp_envs.report.page import Cell, Table, Tone, number
+from rnp_envs.flight.units import FPS_PER_KT, M_PER_FT, M_PER_NM
+from rnp_envs.report.page import Cell, Row, Table, Tone
 
-_VERDICT_TONES: dict[Verdict, Tone] = {"fail": "bad", "caution": "caution", "not assessed": "plain", "pass": "plain"}
-_DIGITS = {"%": 2, "m/s": 2, "deg": 1, "kt": 1, "ft/s": 1}
-_ALTITUDE_RULES = ("vertical_path", "segment_altitude", "min_altitude", "max_altitude")
-_SPEED_RULES = ("min_airspeed", "max_airspeed", "fix_speed", "gate_speed")
+# The title, the unit, its size in the figure's own unit, and the digits
+_DIFFERENCES = (
+    ("fuel_lb", "Fuel", "lb", 1.0, 1),
+    ("fuel_lb", "Fuel", "kg", 1 / KG_PER_LB, 1),
+    ("co2_kg", "CO₂", "kg", 1.0, 1),
+    ("time_s", "Time", "s", 1.0, 1),
+    ("track_nm", "Track miles", "NM", 1.0, 2),
+    ("level_nm", "Level flight", "NM", 1.0, 2),
+)
 
 
 def planners(study: Study) -> Table:
-    """Success and fuel, beside the classical planners and the bound."""
-    others = {name: flights for name, flights in study.baselines.items() if flights is not study.outcomes}
-    lands = any(each.landing for each in study.outcomes)
-    columns = {"this run" if study.controller.folder else study.controller.name: study.outcomes, **others}
-    figures = {name: _figures(flights, study.outcomes) for name, flights in columns.items()}
-    hidden = {"Safe landings": not lands, "Relative fuel": not others}
-    titles = [title for title in next(iter(figures.values())) if not hidden.get(title)]
-
-    caption = "Below the interval, only compliant flights count. "
-    if others:
+    """Success and fuel, beside the classical planners and the optimum."""
+    flyers = _flyers(study)
+    columns = {name: _figures(flights, study) for name, flights in flyers.items()}
+    titles = list(next(iter(columns.values())))
+    caption = "Fuel and what follows it count only compliant flights. "
+    if len(flyers) > 1:
         caption += "All fly the same seeds; relative fuel is against the first column, where both were compliant. "
-    if study.bound_lb is not None:
-        figures["lower bound"] = {"Fuel": number(study.bound_lb, 1, "lb")}
-        caption += "The bound is a point mass in calm air, at the lightest weight" + ", down to 200 ft" * lands + ". "
-    caption += "This A320 burns about 1.7 times what a real one does, so trust ratios rather than pounds."
-    rows = [[title, *(column.get(title, "") for column in figures.values())] for title in titles]
-    return Table(["Flown by", *figures], rows, caption)
+    optimum_lb = optimum_lb_mean(study)
+    if optimum_lb is not None:
+        columns["optimum"] = {"Fuel (lb)": number(optimum_lb, 1), "Fuel (kg)": number(optimum_lb * KG_PER_LB, 1)}
+        caption += "The optimum is a point mass in calm air, at the same weights. "
+    if study.controller.aircraft.is_stock:
+        caption += "The paper's aircraft burns over twice what a real A320 does, so trust ratios rather than pounds."
+    rows = [[title, *(column.get(title, "") for column in columns.values())] for title in titles]
+    return Table(["Flown by", *columns], rows, caption)
 
 
-def _figures(flights: Sequence[Outcome], reference: Sequence[Outcome]) -> dict[str, str]:
-    summary, ratio = summarise_flights(flights), fuel_ratio(flights, reference)
-    return {
+def _flyers(study: Study) -> dict[str, Sequence[Outcome]]:
+    others = {name: flights for name, flights in study.baselines.items() if flights is not study.outcomes}
+    return {"this run" if study.controller.folder else study.controller.name: study.outcomes, **others}
+
+
+def _figures(flights: Sequence[Outcome], study: Study) -> dict[str, str]:
+    summary = summarise_flights(flights)
+    fuel_lb = summary["fuel_lb_mean"]
+    has_runway = any(each.procedure.runway for each in study.outcomes)
+    figures = {
         "Compliant": f"{summary['successes']} of {summary['episodes']}",
         "95% interval": "{:.0%} to {:.0%}".format(*summary["success_interval"]),
-        "Safe landings": f"{summary['safe_landings']} of {summary['landings']}",
-        "Fuel": number(summary["fuel_lb_mean"], 1, "lb"),
-        "Relative fuel": "-" if ratio is None else f"{ratio:.0%}",
-        "End altitude": number(summary["end_altitude_ft_mean"], 0, "ft"),
-        "End airspeed": number(summary["end_airspeed_fps_mean"], 0, "ft/s"),
     }
+    if has_runway:
+        figures["Stabilised"] = f"{summary['stabilised']} of {summary['episodes']}"
+    if any(each.landing for each in study.outcomes):
+        figures["Safe landings"] = f"{summary['safe_landings']} of {summary['landings']}"
+    figures["Fuel (lb)"] = number(fuel_lb, 1)
+    figures["Fuel (kg)"] = number(fuel_lb and fuel_lb * KG_PER_LB, 1)
+    if len(_flyers(study)) > 1:
+        ratio = fuel_ratio(flights, study.outcomes)
+        figures["Relative fuel"] = "-" if ratio is None else f"{ratio:.0%}"
+    figures["Time (s)"] = number(summary["time_s_mean"])
+    if not has_runway:
+        end_fps = summary["end_airspeed_fps_mean"]
+        figures["End altitude (ft)"] = number(summary["end_altitude_ft_mean"])
+        figures["End true airspeed (kt)"] = number(end_fps and end_fps / FPS_PER_KT)
+    return figures
+
+
+def ride(study: Study) -> Table:
+    rides = {name: summarise_rides([each.ride for each in flights]) or {} for name, flights in _flyers(study).items()}
+    rows = [
+        [title, *(number(own.get(key), digits) for own in rides.values())]
+        for title, key, digits in (
+            ("Flow travel (kg/h a minute)", "flow_travel_kg_h_per_min", 0),
+            ("Bank travel (deg a minute)", "bank_travel_deg_per_min", 0),
+            ("Fastest roll (deg/s)", "fastest_roll_deg_s", 1),
+        )
+    ]
+    caption = "A travel is the sum of the changes from second to second, above 100 ft. Less is calmer."
+    return Table(["Ride", *rides], rows, caption)
+
+
+def navigation(study: Study) -> Table:
+    summary = summarise_flights(study.outcomes)
+    rows: list[Row] = [
+        (Cell(title, note=note), *(number(error_m / M_PER_NM, 3, "NM") for error_m in summary[key].values()))
+        for title, note, key in (
+            ("Flight technical error", "by the aircraft's sensors", "flight_technical_error"),
+            ("Total system error", "in truth", "total_system_error"),
+        )
+    ]
+    caption = "Every flight kept within these. "
+    caption += f"In truth, {summary['within_half_rnp']:.1%} of the time was within half the RNP."
+    if study.clearances:
+        closest = min(study.clearances.values())
+        caption += f" The least true clearance was {closest.clearance_ft:,.0f} ft: {closest.obstacle.label}."
+    return Table(("Off the path", "95% of the time", "Always"), rows, caption)
+
+
+def missed_approaches(study: Study) -> Table:
+    needed = study.needed_climb_ft_per_nm
+
+    def climb(ft_per_nm: float | None, short: Tone) -> Cell:
+        is_short = needed is not None and ft_per_nm is not None and ft_per_nm < needed
+        return Cell(number(ft_per_nm, 0, "ft/NM"), short if is_short else "plain")
+
+    rows: list[Row] = [
+        (
+            Cell(str(each.seed), note=number(each.weight_lb, 0, "lb")),
+            Cell(each.go_around.end_reason.replace("_", " "), "good" if each.go_around.success else "bad"),
+            number(each.go_around.height_loss_ft, 0, "ft"),
+            climb(each.go_around.climb_ft_per_nm, "bad"),
+            climb(each.go_around.engine_out_ft_per_nm, "caution"),
+            "-" if each.go_around.rnp_margin_m is None else margin_cell("rnp", each.go_around.rnp_margin_m),
+        )
+        for each in study.missed
+    ]
+    caption = (
+        f"Begun at {study.missed[0].decision_altitude_ft:,.0f} ft, with a climb of {needed:,.0f} ft/NM needed. "
+        "The climb with an engine out is an estimate, and is not flown."
+    )
+    return Table(("Seed", "Result", "Height loss", "Climb", "One engine out", "Within the RNP by"), rows, caption)
 
 
 def margins(outcomes: Sequence[Outcome]) -> Table:
     rows = []
     for rule, worst in worst_margins(outcomes).items():
-        broken, margin = sum(rule in each.violations for each in outcomes), _margin(rule, worst.margin)
+        broken = sum(rule in each.violations for each in outcomes)
+        margin = margin_cell(rule, worst.margin)
         to_go = f" at {number(worst.to_go_nm, 1, 'NM')}" if worst.to_go_nm else ""
         place = Cell(worst.place + to_go, note="" if margin.tone == "plain" else f"seed {worst.seed}")
         share = f", broken in {broken} of {len(outcomes)}" if broken else ""
@@ -69,123 +142,60 @@ def margins(outcomes: Sequence[Outcome]) -> Table:
     return Table(("Rule", "Least margin", "Where"), rows, caption)
 
 
-def legs(procedure: Procedure, tracks: Sequence[Flight]) -> Table:
-    """Every sample of every flight, leg by leg, to the end of the approach."""
-    judged = _pooled(tracks, lambda track: np.isfinite(track.margins["rnp"]))
-    leg_of = _pooled(tracks, lambda track: track["leg"])
-    path = Path(procedure)
-    to_go_nm = (path.length_m - _pooled(tracks, lambda track: track["along_m"])) / M_PER_NM
-    off_nm = np.abs(_pooled(tracks, lambda track: track["cross_track_m"])) / M_PER_NM
-    sink_fpm = -60 * _pooled(tracks, lambda track: track["climb_fps"])
-    rules = {rule: _pooled_margins(tracks, rule) for rule in (*_ALTITUDE_RULES, *_SPEED_RULES, "bank", "gate_sink")}
+def margin_cell(rule: str, margin: float, note: str = "") -> Cell:
+    thin = ALL_RULES[rule].thin
+    if margin < 0:
+        return Cell(margin_text(rule, margin), "bad", note)
+    if not thin and not margin:  # a rule with no room to spare, like the gear being down
+        return Cell("met", note=note)
+    return Cell(margin_text(rule, margin), "caution" if margin < thin else "plain", note)
 
-    def where(sample: int) -> str:
-        return f"at {max(to_go_nm[sample], 0):.1f} NM"
 
-    def least(on_leg: NDArray[np.intp], *names: str) -> Cell:
-        """Of several rules, the one with the least room for its unit."""
-        found = [(rule, on_leg[np.nanargmin(rules[rule][on_leg])]) for rule in names if _any(rules[rule][on_leg])]
-        if not found:
-            return Cell("no limit")
-        rule, sample = min(found, key=lambda pair: rules[pair[0]][pair[1]] / ALL_RULES[pair[0]].thin)
-        return _margin(rule, rules[rule][sample], where(sample))
+def differences(comparison: Comparison) -> Table:
+    metrics = comparison.metrics()
+    studies = (comparison.route, comparison.other)
+    rows: list[Row] = [("Verdict", *(judge(study).kind.replace("_", " ") for study in studies), "", "")]
+    for name, title, unit, size, digits in _DIFFERENCES if comparison.pairs else ():
+        means = [mean(FIGURES[name](pair[side]) / size for pair in comparison.pairs) for side in (0, 1)]
+        figures = [number(value, digits) for value in (*means, metrics[f"{name}_difference"] / size)]
+        interval = " to ".join(number(end / size, digits) for end in metrics[f"{name}_interval"] or ())
+        rows.append((f"{title} ({unit})", *figures, interval))
+    if metrics["decision_altitude_ft_difference"] is not None:
+        minima = [number(study.desk.minima.decision_altitude_ft) for study in studies if study.desk]
+        rows.append(("Minimum (ft)", *minima, number(metrics["decision_altitude_ft_difference"]), ""))
+    caption = f"This draft less the other, over the {metrics['pairs']} seeds on which both were flown compliantly."
+    return Table(("Figure", "This draft", "The other", "Difference", "95% interval"), rows, caption)
 
-    rows: list[list[str | Cell]] = []
-    for index, leg in enumerate(procedure.legs):
-        length = number(path.legs[index].length_m / M_PER_NM, 1, "NM")
-        about = f"{leg.segment}, {length}{' arc' * bool(leg.arc)}, RNP\N{NO-BREAK SPACE}{leg.rnp_nm:g}"
-        name, on_leg = Cell(procedure.leg_name(index), note=about), np.flatnonzero((leg_of == index) & judged)
-        if not on_leg.size:
-            rows.append([name, "not flown", *["-"] * 6])
-            continue
-        widest, steepest = on_leg[off_nm[on_leg].argmax()], on_leg[sink_fpm[on_leg].argmax()]
-        sink = least(on_leg, "gate_sink")
-        gate = f"; {sink.text} of margin at the gate" if sink.note else ""
-        rows.append(
-            [
-                name,
-                _cross_track(float(np.percentile(off_nm[on_leg], 95)), leg.rnp_nm),
-                _cross_track(off_nm[widest], leg.rnp_nm, f", {where(widest)}"),
-                f"{np.mean(off_nm[on_leg] <= leg.rnp_nm / 2):.0%}",
-                least(on_leg, *_ALTITUDE_RULES),
-                least(on_leg, *_SPEED_RULES),
-                least(on_leg, "bank"),
-                Cell(number(sink_fpm[steepest], 0, "ft/min"), sink.tone, where(steepest) + gate),
-            ]
+
+def margin_differences(comparison: Comparison) -> Table:
+    worsts = [worst_margins(study.outcomes) for study in (comparison.route, comparison.other)]
+    rows: list[Row] = [
+        (
+            ALL_RULES[rule].title,
+            *(margin_cell(rule, own[rule].margin) for own in worsts),
+            margin_text(rule, paired["difference"]),
+            " to ".join(margin_text(rule, end) for end in paired["interval"] or ()),
         )
-    columns = ("Leg", "Cross-track, 95th percentile", "Cross-track, worst", "Time within half the RNP")
-    caption = "Places are distances to go. A fix's speed constraint counts towards the leg that starts there."
-    return Table((*columns, "Vertical margin", "Speed margin", "Bank margin", "Fastest sink"), rows, caption)
-
-
-def fixes(procedure: Procedure, tracks: Sequence[Flight]) -> Table:
-    rows: list[list[str | Cell]] = []
-    for fix, along_m in zip(procedure.fixes, Path(procedure).fix_along_m, strict=True):
-        reached = [(track, track["along_m"] >= along_m - 1e-6) for track in tracks]
-        crossings = [(track, int(past.argmax()) if along_m else 0) for track, past in reached if past.any()]
-        row: list[str | Cell] = [fix.name]
-        for low, high, column, rule, unit in (
-            (fix.min_altitude_ft, fix.max_altitude_ft, "altitude_ft", "fix_altitude", "ft"),
-            (fix.min_speed_kt, fix.max_speed_kt, "calibrated_kt", "fix_speed", "kt"),
-        ):
-            flown = span((track[column][sample] for track, sample in crossings), unit) if crossings else "not reached"
-            judged = np.array([track.margins[rule][sample] for track, sample in crossings if rule in track.margins])
-            margin = _margin(rule, np.nanmin(judged)) if _any(judged) else None
-            row += [
-                _constraint(low, high, unit),
-                Cell(flown, margin.tone, f"margin {margin.text}") if margin else flown,
-            ]
-        rows.append(row)
-    limits = procedure.limits
-    caption = (
-        f"Margins include the tolerances of {limits.altitude_tolerance_ft:g} ft and {limits.speed_tolerance_kt:g} kt."
-    )
-    return Table(("Fix", "Altitude constraint", "Altitude flown", "Speed constraint", "Speed flown"), rows, caption)
+        for rule, paired in comparison.metrics()["margins"].items()
+    ]
+    caption = "The least margin of all flights, and the mean difference of each seed's least margin."
+    return Table(("Rule", "This draft", "The other", "Difference", "95% interval"), rows, caption)
 
 
 def touchdowns(outcomes: Sequence[Outcome]) -> Table:
     landings = [each.landing for each in outcomes if each.landing]
     points = [landing.touchdown for landing in landings if landing.touchdown]
+    spare_m = [each.worst["touchdown_stop_m"].margin for each in outcomes if "touchdown_stop_m" in each.worst]
     rows = [
         ("Safe landings", f"{sum(each.landed for each in outcomes)} of {len(landings)}"),
         ("The autoland took over at", span((landing.handover_ft for landing in landings), "ft above the threshold")),
-        ("Past the threshold", span((point.distance_m for point in points), "m")),
-        ("Right of the centreline", span((point.offset_m for point in points), "m", 1)),
-        ("Sink rate", span((point.sink_mps for point in points), "m/s", 2)),
+        ("Past the threshold", span((point.distance_m / M_PER_FT for point in points), "ft")),
+        ("Right of the centreline", span((point.offset_m / M_PER_FT for point in points), "ft")),
+        ("Sink rate", span((60 * point.sink_mps / M_PER_FT for point in points), "ft/min")),
         ("Bank", span((point.bank_deg for point in points), "deg", 1)),
+        ("Runway left after the roll-out", span((left_m / M_PER_FT for left_m in spare_m), "ft")),
     ]
     return Table(("Touchdown", "Flown"), rows)
-
-
-def findings(checks: Iterable[Finding]) -> Table:
-    rows = [
-        (
-            Cell(each.where, note=each.check),
-            Cell(
-                f"{each.verdict.capitalize()}. {each.reason}",
-                _VERDICT_TONES[each.verdict],
-                "" if each.limit is None else f"Limit: {round(each.limit, 2 * (each.limit < 10)):,g} {each.unit}",
-            ),
-        )
-        for each in sorted(checks, key=lambda each: list(_VERDICT_TONES).index(each.verdict))
-    ]
-    return Table(("Check", "Result"), rows)
-
-
-def obstacles(clearances: Sequence[Clearance]) -> Table:
-    rows: list[Sequence[str | Cell]] = [
-        (
-            Cell(each.segment, note=each.leg),
-            Cell(each.obstacle.name, note=f"{'primary' if each.in_primary_area else 'secondary'} area"),
-            *(number(ft, 0, "ft") for ft in (each.obstacle.top_ft, each.required_ft, each.clearance_ft)),
-            f"{each.oca_ft:,.0f} / {each.och_ft:,.0f} ft",
-        )
-        for each in clearances
-    ]
-    caption = "Clearance is below the leg's minimum altitude. On a glide path, the OCA is that of a level surface."
-    return Table(
-        ("Segment", "Controlling obstacle", "Top", "Clearance needed", "Clearance", "OCA / OCH"), rows, caption
-    )
 
 
 def flights(outcomes: Sequence[Outcome]) -> Table:
@@ -194,53 +204,6 @@ def flights(outcomes: Sequence[Outcome]) -> Table:
         ending = (each.landing.end_reason if each.landing else each.end_reason).replace("_", " ")
         broken = "; ".join(f"{ALL_RULES[rule].title} ({each.worst[rule].place})" for rule in each.violations)
         wind = f"{each.wind.from_deg:03.0f}° at {each.wind.speed_kt:.0f} kt" if each.wind.speed_kt else "none"
-        result = Cell(ending + ", with a breach" * bool(broken), "good" if each.faultless else "bad", broken)
-        rows.append((str(each.seed), result, wind, number(each.weight_lb, 0, "lb"), number(each.fuel_lb, 1, "lb")))
+        result = Cell(f"{ending}, with a breach" if broken else ending, "good" if each.faultless else "bad", broken)
+        rows.append((str(each.seed), result, wind, mass(each.weight_lb), mass(each.fuel_lb)))
     return Table(("Seed", "Result", "Steady wind", "Weight", "Fuel"), rows)
-
-
-def settings(key: str, limits: object, caption: str) -> Table:
-    """A dataclass of limits, each under the key that changes it."""
-    values = asdict(limits)  # type: ignore[call-overload]
-    rows = [(f"{key}.{name}", f"{value:,g}") for name, value in values.items() if value is not None]
-    return Table(("Setting", "Value"), rows, caption)
-
-
-def span(values: Iterable[float], unit: str, digits: int = 0) -> str:
-    """From the least to the greatest."""
-    ordered = sorted(values)
-    ends = dict.fromkeys(number(value, digits) for value in ordered[:1] + ordered[-1:])
-    return f"{' to '.join(ends)} {unit}" if ends else "-"
-
-
-def _margin(rule: str, margin: float, note: str = "") -> Cell:
-    _, unit, thin, *_ = ALL_RULES[rule]
-    if not thin and not margin:  # a rule with no room to spare, like the gear being down
-        return Cell("met", note=note)
-    tone: Tone = "bad" if margin < 0 else "caution" if margin < thin else "plain"
-    return Cell(number(margin, _DIGITS.get(unit, int(abs(margin) < 10)), unit), tone, note)
-
-
-def _cross_track(off_nm: float, rnp_nm: float, place: str = "") -> Cell:
-    tone: Tone = "bad" if off_nm > rnp_nm else "caution" if off_nm > rnp_nm / 2 else "plain"
-    return Cell(number(off_nm, 3, "NM"), tone, f"{off_nm / rnp_nm:.0%} of the RNP{place}")
-
-
-def _constraint(low: float | None, high: float | None, unit: str) -> str:
-    if low is not None and high is not None:
-        return span((low, high), unit)
-    if low is not None:
-        return f"at least {low:,.0f} {unit}"
-    return "none" if high is None else f"at most {high:,.0f} {unit}"
-
-
-def _pooled(tracks: Sequence[Flight], read: Callable[[Flight], Series]) -> Series:
-    return np.concatenate([read(track) for track in tracks])
-
-
-def _pooled_margins(tracks: Sequence[Flight], rule: str) -> Series:
-    return _pooled(tracks, lambda track: track.margins.get(rule, np.full(len(track["leg"]), np.nan)))
-
-
-def _any(margins: Series) -> bool:
-    return bool(np.isfinite(margins).any())

@@ -27,6 +27,9 @@ Readings = dict[str, float]  # the planner's features by name, in their own unit
 class PlannerLaw(ABC):
     """A planner that is written as a law on plain values."""
 
+    role = "planner"
+    features = PLANNER_LAYOUT.names
+
     @abstractmethod
     def choose(self, seen: Readings) -> Manoeuvre:
         """The next second's manoeuvre."""

@@ -5,85 +5,136 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
-
 from rnp_envs.assessment.controller import APPROACH, CONTROL, FLAT, Controller
-from rnp_envs.envs.approach_features import PLANNER_LAYOUTS
 from rnp_envs.errors import InputError
-from rnp_envs.pilot.loading import load_pilot
-from rnp_envs.pilot.pid import PidPilot
-from rnp_envs.pilot.stock_cockpit import StockCockpit
-from rnp_envs.policy import POLICY_FILE, FrozenPolicy, Policy
-from rnp_envs.procedures.loading import bundled_routes
+from rnp_envs.features import ObservationChoice
+from rnp_envs.flight.aircraft_type import AircraftType
+from rnp_envs.flight.fleet import FLEET, AircraftChoice, load_aircraft
+from rnp_envs.pilot.loading import BUNDLED_PILOTS, load_pilot
+from rnp_envs.policy import POLICY_FILE, Policy, with_normalisation
+from rnp_envs.procedures.loading import bundled_routes, load_procedure
+from rnp_envs.procedures.procedure import Procedure
+from rnp_policies.evaluation.fitting import fit
 from rnp_policies.loading import BUNDLED, CLASSICAL, load
 
 Name = str | os.PathLike[str]
 Choice = Name | Policy
 
-BASELINES = ("continuous-descent", "level")
+BASELINES = ("idle-descent", "continuous-descent", "level")  # in the paper's aircraft, from the best on
 
 # The copies that a training run keeps in its folder
+AIRCRAFT_FILE = "aircraft.yaml"
 PILOT_FILE = "pilot.npz"
 ROUTE_FILE = "route.yaml"
 
+_PAPER_ROUTES = {"1": "planner-route1", "2": "planner-route2", "1-landing": "planner", "2-landing": "planner"}
 
-def load_controller(policy: Choice, pilot: Choice | None = None) -> Controller:
-    """A policy in the env that it fits. A run's planner brings its own pilot."""
+
+def load_controller(
+    policy: Choice,
+    pilot: Choice | None = None,
+    aircraft: AircraftChoice | None = None,
+    observation: ObservationChoice | None = None,
+) -> Controller:
+    """A policy in the env that it fits.
+
+    Args:
+        policy: A name, a run's folder, a `policy.npz`, or anything with `predict`.
+        pilot: Under a planner; by default the one that it was trained over.
+        aircraft: By default the one that it was trained in.
+        observation: The env's; by default the features that the policy names, or those that fit its space.
+    """
     name = _name(policy)
     loaded = _load(policy)
-    env_id, observation = _fit(name, loaded)
-    controller = Controller(name, loaded, env_id, {"observation": observation}, folder=_run_folder(policy))
-    if env_id != CONTROL:
-        controller = replace(controller, autoland=load("autoland"))
+    folder = _run_folder(policy)
+    if aircraft is None:
+        aircraft = _own_aircraft(loaded, folder)
+    env_id, env_kwargs, flown = fit(name, loaded, None if aircraft is None else load_aircraft(aircraft), observation)
+    autoland = None if env_id == CONTROL else load("autoland")
+    controller = Controller(name, loaded, env_id, env_kwargs, autoland=autoland, folder=folder, aircraft=flown)
     if env_id in (CONTROL, FLAT):
         if pilot is not None:
             raise InputError(f"pilot={_name(pilot)} applies to a planner, but {name} moves the controls itself")
         return controller
     if pilot is None:
         pilot = _own_pilot(controller)
-    env_kwargs = controller.env_kwargs | {"pilot": _load_pilot(pilot)}
-    return replace(controller, env_kwargs=env_kwargs, pilot_name=_name(pilot))
+    return replace(controller, env_kwargs=env_kwargs | {"pilot": _load_pilot(pilot, flown)}, pilot_name=_name(pilot))
+
+
+def default_controller(
+    procedure: Procedure | None, pilot: Choice | None = None, aircraft: AircraftChoice | None = None
+) -> Controller:
+    """The paper's routes and their copies keep its aircraft and planners. `fms` flies any other procedure."""
+    planner = _paper_planner(procedure)
+    if aircraft is None and pilot is not None:
+        aircraft = _own_aircraft(_load(pilot, "pilot"), _run_folder(pilot))
+    is_stock = planner is not None if aircraft is None else load_aircraft(aircraft).is_stock
+    return load_controller((planner or "planner") if is_stock else "fms", pilot, aircraft)
 
 
 def baselines_for(controller: Controller) -> list[Controller]:
-    """The classical planners, over the same pilot."""
-    pilot = controller.env_kwargs.get("pilot")
-    return [load_controller(name, pilot) for name in BASELINES]
+    """The paper's classical planners over the same pilot, or the airline's reference: `fms` over `pid`."""
+    if controller.aircraft.is_stock:
+        return [load_controller(name, controller.env_kwargs.get("pilot")) for name in BASELINES]
+    pilot = controller.env_kwargs["pilot"] if controller.name.lower() == "fms" else "pid"
+    return [load_controller("fms", pilot, controller.aircraft)]
 
 
-def references() -> list[Controller]:
-    """The best classical planner without what the others share: over each pilot in turn, and with no autoland."""
-    return [replace(load_controller(BASELINES[0], pilot), autoland=None) for pilot in ("pilot", "pid")]
+def references_for(controller: Controller) -> list[Controller]:
+    """A classical planner without what the baselines share with the controller: its pilot and the autoland."""
+    if controller.aircraft.is_stock:
+        others = [load_controller("continuous-descent", pilot) for pilot in ("pilot", "pid")]
+    elif controller.name.lower() == "fms" and controller.pilot_name != "pid":
+        others = [load_controller("fms", "pid", controller.aircraft)]
+    else:
+        others = []
+    return [replace(each, autoland=None) for each in others]
 
 
 def own_route(controller: Controller) -> str | None:
     """The route that it was trained on. A run can name only a bundled one, or the copy in its folder."""
-    route = str(controller.about.get("route"))
+    route = controller.about.get("route")
+    if isinstance(route, list):
+        raise InputError(f"{controller.name} was trained on {len(route)} routes; choose one with route=")
     if route == ROUTE_FILE and controller.folder:
         return str(_copy(controller.folder / ROUTE_FILE, "route"))
-    return route if route in ("random", *bundled_routes()) else None
+    return str(route) if str(route) in ("random", *bundled_routes()) else None
 
 
 def is_name(choice: object) -> bool:
     return isinstance(choice, str | os.PathLike)
 
 
+def _paper_planner(procedure: Procedure | None) -> str | None:
+    """A copy that was edited is known by its name, and is for the general planner."""
+    if procedure is None:
+        return None
+    originals = {route: load_procedure(route) for route in _PAPER_ROUTES}
+    for route, original in originals.items():
+        if procedure.fixes == original.fixes:
+            return _PAPER_ROUTES[route]
+    return "planner" if any(procedure.name == original.name for original in originals.values()) else None
+
+
 def _name(choice: Choice) -> str:
     return str(choice) if is_name(choice) else type(choice).__name__
 
 
-def _load(choice: Any) -> Policy:
+def _load(choice: Any, key: str = "policy") -> Policy:
     if not is_name(choice):
-        if not hasattr(choice, "predict"):
-            raise InputError(f"a policy is a name, a run's folder or an object with a predict method, not {choice!r}")
-        return choice
+        if not hasattr(choice, "predict") or isinstance(choice, type):
+            raise InputError(f"a {key} is a name, a run's folder or an object with a predict method, not {choice!r}")
+        return with_normalisation(choice)
     path = Path(choice).expanduser()
-    if path.suffix.lower() != ".zip":
-        return load(choice)
-    raise InputError(
-        f"{choice} is not opened, since an SB3 model's file can run code; give its run's folder or {POLICY_FILE}, "
-        "or load the model in Python and pass it to rnp_policies.evaluate"
-    )
+    if path.suffix.lower() == ".zip":
+        raise InputError(
+            f"{choice} is not opened, since an SB3 model's file can run code; give its run's folder or {POLICY_FILE}, "
+            "or load the model in Python and pass it to rnp_policies.evaluate"
+        )
+    if key == "pilot" and _run_folder(choice) and not path.exists():
+        choices = ", ".join([*BUNDLED_PILOTS, "pid"])
+        raise InputError(f"unknown pilot {str(choice)!r}; choose from {choices}, or give a run's folder or its npz")
+    return load(choice)
 
 
 def _run_folder(choice: Any) -> Path | None:
@@ -93,11 +144,31 @@ def _run_folder(choice: Any) -> Path | None:
     return path if path.is_dir() else path.parent
 
 
+def _own_aircraft(policy: Policy, folder: Path | None) -> AircraftChoice | None:
+    """A run can name only a bundled type, or the copy in its folder."""
+    trained_in = getattr(policy, "aircraft", None)
+    if trained_in is None or trained_in in (*FLEET, "paper"):
+        return trained_in
+    if trained_in == "fleet":
+        return FLEET[0]
+    if trained_in == AIRCRAFT_FILE and folder:
+        return _copy(folder / AIRCRAFT_FILE, "aircraft")
+    raise InputError(
+        f"the policy was trained in an aircraft that it does not hold ({trained_in}); give it as aircraft="
+    )
+
+
 def _own_pilot(controller: Controller) -> Name:
     trained_over = controller.about.get("pilot")
     if trained_over == PILOT_FILE and controller.folder:
         return _copy(controller.folder / PILOT_FILE, "pilot")
-    return "pid" if trained_over == "pid" else "pilot"
+    if trained_over == "pid" or controller.name.lower() == "fms":
+        return "pid"
+    if trained_over not in (None, PILOT_FILE, *BUNDLED_PILOTS):
+        raise InputError(
+            f"the policy was trained over a pilot that it does not hold ({trained_over}); give it as pilot="
+        )
+    return "pilot" if controller.env_id == APPROACH and controller.aircraft.is_stock else "fleet-pilot"
 
 
 def _copy(path: Path, key: str) -> Path:
@@ -106,41 +177,9 @@ def _copy(path: Path, key: str) -> Path:
     return path
 
 
-def _load_pilot(pilot: Any) -> Policy:
-    if not is_name(pilot):
-        return load_pilot(pilot).policy
-    if _run_folder(pilot) and not Path(pilot).expanduser().exists():
-        raise InputError(f"unknown pilot {str(pilot)!r}; choose from pilot, pid, or give a run's folder or its npz")
-    loaded = _load(pilot)
-    if _fit(str(pilot), loaded)[0] != CONTROL:
-        raise InputError(f"pilot={pilot} is not a pilot: it takes a planner's observation")
-    return load_pilot(loaded).policy
-
-
-def _fit(name: str, policy: Any) -> tuple[str, str]:
-    """The env, and its `observation`, that a policy was made for."""
-    if isinstance(policy, PidPilot):
-        return CONTROL, "default"
-    if type(policy).__name__ == "Autoland":
-        raise InputError(f"{name} is neither a planner nor a pilot; to test an autoland, run rnp-autoland")
-    if not isinstance(policy, FrozenPolicy) and not hasattr(policy, "observation_space"):
-        return APPROACH, "default"
-    keys = [(env_id, key) for env_id in (APPROACH, FLAT) for key in PLANNER_LAYOUTS] + [
-        (CONTROL, key) for key in StockCockpit.layouts
-    ]
-    envs: dict[tuple[str, str], Any] = {key: gym.make(key[0], observation=key[1]).unwrapped for key in keys}
-    if not isinstance(policy, FrozenPolicy):
-        for key, env in envs.items():
-            if (env.observation_space.shape, env.action_space) == (policy.observation_space.shape, policy.action_space):
-                return key
-        raise InputError(f"{name} fits no env: it takes {policy.observation_space} and gives {policy.action_space}")
-    nearest = min(envs, key=lambda key: len(set(envs[key].layout.names) ^ set(policy.features)))
-    env_id = nearest[0]
-    policy.require(envs[nearest].layout.names, env_id)
-    head, outputs = ("argmax", envs[nearest].action_space.n) if env_id == APPROACH else ("tanh", 4)
-    if (policy.head, len(policy.layers[-1][1])) != (head, outputs):
-        raise InputError(
-            f"the policy does not fit {env_id}: it ends in {policy.head} of {len(policy.layers[-1][1])} outputs, "
-            f"not {head} of {outputs}"
-        )
-    return nearest
+def _load_pilot(pilot: Choice, aircraft: AircraftType) -> Policy:
+    loaded = _load(pilot, "pilot")
+    role = getattr(loaded, "role", None)
+    if role not in (None, "pilot"):
+        raise InputError(f"pilot={_name(pilot)} is not a pilot: its role is {role}")
+    return load_pilot(loaded, aircraft).policy

@@ -1,6 +1,7 @@
 import csv
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium as gym
@@ -10,11 +11,10 @@ import pytest
 import rnp_policies
 from experiments.evaluate.command import main
 from experiments.train.final_test import assess_policy
-from rnp_envs import load_procedure, save_procedure
+from rnp_envs import Feature, InputError, load_procedure, save_procedure
 from rnp_envs.pilot.pid import PidPilot
 from rnp_envs.policy import FrozenPolicy
-from rnp_policies.evaluation.controllers import load_controller, own_route
-from rnp_policies.evaluation.entry import default_planner
+from rnp_policies.evaluation.controllers import default_controller, load_controller, own_route
 
 CLASSICAL = "policy=continuous-descent"
 
@@ -53,7 +53,8 @@ def test_the_metrics_agree_with_the_flights_and_stay_above_the_bound(capsys):
     assert [int(row["seed"]) for row in flights] == [2_000_000_000 + index for index in range(3)]
     assert metrics["fuel_lb_mean"] == pytest.approx(np.mean([float(row["fuel_lb"]) for row in flights]))
     assert metrics["fuel_bound_lb"] < metrics["fuel_lb_mean"]
-    assert metrics["baselines"]["level"]["episodes"] == 3
+    assert metrics["baselines"]["idle-descent"]["episodes"] == 3
+    assert metrics["fuel_lb_std"] == pytest.approx(np.std([float(row["fuel_lb"]) for row in flights], ddof=1))
 
     tracks = np.genfromtxt("out/tracks.csv", delimiter=",", names=True)
     margin_deg = metrics["margins"]["bank"]["margin"]
@@ -90,9 +91,91 @@ def test_the_pilot_can_be_swapped():
     assert own_route(load_controller(run)) is None
 
 
-def test_each_route_has_its_bundled_planner():
-    routes = map(load_procedure, (1, "2", "kchs-h33z"))
-    assert list(map(default_planner, routes)) == ["planner-route1", "planner-route2", "planner"]
+def test_the_papers_routes_and_their_copies_keep_its_aircraft_and_any_other_gets_the_fms():
+    def flown_by(route, **keys):
+        controller = default_controller(load_procedure(route), **keys)
+        return controller.name, controller.pilot_name, controller.aircraft.name
+
+    save_procedure(load_procedure(2), "copy.yaml")
+    route = load_procedure(1)
+    assert flown_by(1) == ("planner-route1", "pilot", "paper")
+    assert flown_by("copy.yaml") == ("planner-route2", "pilot", "paper")
+    assert flown_by(replace(route, legs=route.legs[:-1])) == flown_by("1-landing") == ("planner", "pilot", "paper")
+    assert flown_by("kchs-h33z") == flown_by(1, aircraft="a320") == ("fms", "pid", "a320")
+    assert flown_by("kchs-h33z", pilot="pilot") == flown_by("kchs-h33z", aircraft="paper") == flown_by("1-landing")
+
+
+class Outsider:
+    """A recurrent model with SB3's attributes, which counts its steps in its memory."""
+
+    def __init__(self, env_id, action, **arguments):
+        env = gym.make(env_id, **arguments)
+        self.observation_space = env.observation_space
+        self.action_space = env.action_space
+        self.action = action
+        self.calls = []
+
+    def predict(self, observation, state=None, episode_start=None, deterministic=False):
+        assert observation.shape == self.observation_space.shape and deterministic
+        self.calls.append((state, bool(episode_start[0])))
+        return self.action, (state or 0) + 1
+
+
+@pytest.mark.parametrize(
+    ("env_id", "arguments", "aircraft"),
+    [
+        ("RNP/Approach-v0", {"observation": "paper"}, "paper"),
+        ("RNP/FlatApproach-v0", {}, "paper"),
+        ("RNP/Descent-v0", {"pilot": "pid"}, "a320"),
+        ("RNP/Descent-v0", {"pilot": "pid", "continuous": True}, "a320"),
+        ("RNP/MultiTask-v0", {"aircraft": "b738"}, "a320"),
+    ],
+)
+def test_a_model_is_matched_by_its_spaces(env_id, arguments, aircraft):
+    controller = load_controller(Outsider(env_id, None, **arguments), arguments.get("pilot"))
+    assert (controller.env_id, controller.aircraft.name) == (env_id, aircraft)
+    assert controller.env_kwargs.get("continuous", False) == arguments.get("continuous", False)
+
+
+def test_a_recurrent_model_with_its_own_features_gets_its_memory_and_each_episodes_start():
+    features = [Feature("one", 1.0, lambda situation: 1.0)]
+    model = Outsider("RNP/Approach-v0", 6, observation=features)
+    with pytest.raises(InputError, match="give them as observation="):
+        rnp_policies.evaluate(model)
+    rnp_policies.evaluate(model, observation=features, episodes=2, baselines=False)
+    steps = len(model.calls) // 2
+    assert model.calls == [(None, True), *((step, False) for step in range(1, steps))] * 2
+
+
+def test_a_normalised_model_sees_normalised_observations():
+    class Normalised(Outsider):
+        def get_vec_normalize_env(self):
+            return self
+
+        def normalize_obs(self, observation):
+            return observation + 100
+
+        def predict(self, observation, *arguments):
+            assert observation.min() >= 99
+            return super().predict(observation, *arguments)
+
+    model = Normalised("RNP/Approach-v0", 6)
+    rnp_policies.evaluate(model, episodes=1, baselines=False)
+    assert model.calls
+
+
+def test_a_learned_descent_stands_beside_the_fms_and_the_optimum():
+    hold = Outsider("RNP/Descent-v0", 0, pilot="pid")
+    metrics = rnp_policies.evaluate(hold, pilot="pid", episodes=1, missed_approaches=0, wind="none").metrics
+    assert (metrics["aircraft"], list(metrics["baselines"])) == ("a320", ["fms"])
+    assert (metrics["success_rate"], metrics["verdict"]["kind"]) == (0, "controller_fault")
+    assert metrics["fuel_bound_lb"] < metrics["baselines"]["fms"]["fuel_lb_mean"]
+
+
+def test_a_real_aircrafts_pilot_flies_its_own_episodes():
+    metrics = evaluate("policy=pid", "aircraft=at72", "episodes=2")
+    assert (metrics["aircraft"], metrics["end_reasons"]) == ("at72", {"time_limit": 2})
+    assert len(Path("out/flights.csv").read_text().splitlines()) == 3
 
 
 def test_a_pilot_gets_its_step_tests():
@@ -115,12 +198,18 @@ def test_a_flat_run_is_flown_beside_the_classical_planners():
         (["policy=run/model.zip"], "can run code; give its run's folder"),
         (["policy="], "policy"),
         (["policy=autoland"], "neither a planner nor a pilot"),
-        (["policy=odd.npz"], "does not fit RNP/Approach-v0: it takes"),
+        (["policy=odd.npz"], "does not fit RNP/Approach-v0: unknown feature 'mystery'"),
         (["policy=run"], "pilot that this policy was trained with is missing"),
         ([CLASSICAL, "pilot=level"], "not a pilot"),
         (["policy=pid", "+route=1"], "route= does not apply"),
         ([CLASSICAL, "episodes=0"], "episodes must be"),
         ([CLASSICAL, "wind=gale"], "unknown wind"),
+        (["policy=planner", "aircraft=b738"], "cannot fly aircraft=b738"),
+        (["aircraft=concorde"], "unknown aircraft"),
+        (["+route=kchs-h33z", "rnp_nm=0.1"], "choose from 0.3, 0.23"),
+        (["+route=kchs-h33z", "temperature_c=300"], "temperature_c must be"),
+        (["+route=kchs-h33z", "against=missing.yaml"], "missing.yaml"),
+        (["+route=random", "terrain=hills.tif"], "terrain= does not apply"),
         ([CLASSICAL, "weight_lb=5"], "weight_lb must be"),
         ([CLASSICAL, "+limits.bank=25"], "choose from bank_deg"),
         ([CLASSICAL, "+checks.bank_deg=steep"], "checks.bank_deg must be a number"),

@@ -17,6 +17,7 @@ from rnp_envs.assessment.flights import TEST_SEED, fly
 from rnp_envs.assessment.outcomes import Trial, fly_trial
 from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights, wilson_interval
 from rnp_envs.assessment.touchdown import fly_to_touchdown
+from rnp_envs.flight.fleet import PAPER
 from rnp_envs.procedures.procedure import WGS84
 
 PLANNER = rnp_policies.load("continuous-descent")
@@ -77,7 +78,7 @@ def test_fuel_is_compared_only_where_both_flights_were_compliant():
 
 def test_a_runway_is_flown_in_winds_from_all_round_at_three_weights():
     procedure = load_procedure("kchs-h33z")
-    options = list(Conditions().reset_options(procedure).values())
+    options = list(Conditions().reset_options(procedure, PAPER).values())
     assert [(each["wind"].from_deg - procedure.runway.heading_deg) % 360 for each in options] == pytest.approx(
         range(0, 360, 18)
     )
@@ -85,11 +86,20 @@ def test_a_runway_is_flown_in_winds_from_all_round_at_three_weights():
     assert {each["weight_lb"] for each in options} == {115_000, 123_000, 131_000}
 
 
+def test_single_flights_on_other_seeds_meet_winds_from_all_round():
+    procedure = load_procedure("kchs-h33z")
+    options = [
+        Conditions(1, first_seed=seed).reset_options(procedure, PAPER)[seed] for seed in TEST_SEED + np.arange(12)
+    ]
+    assert len({each["wind"].from_deg // 45 for each in options}) == 8
+    assert len({each["weight_lb"] for each in options}) == 3
+
+
 def test_what_the_user_says_of_the_wind_holds():
     def first_wind(route, **conditions):
-        return Conditions(**conditions).reset_options(load_procedure(route))[TEST_SEED]["wind"]
+        return Conditions(**conditions).reset_options(load_procedure(route), PAPER)[TEST_SEED]["wind"]
 
-    assert Conditions().reset_options(load_procedure(1)) == {TEST_SEED + n: {"wind": "none"} for n in range(50)}
+    assert Conditions().reset_options(load_procedure(1), PAPER) == {TEST_SEED + n: {"wind": "none"} for n in range(50)}
     assert first_wind("kchs-h33z", wind="severe").turbulence_kt == 45
     assert first_wind("kchs-h33z", wind="none") == "none"
     assert first_wind("kchs-h33z", steady_wind_kt=0).speed_kt == 0

@@ -1,0 +1,1 @@
+"""Check and fly many transitions of an ARINC 424 file, into one table."""
