@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
 from rnp_envs.envs.base import FlightEnv
 from rnp_envs.envs.landing_flight import LANDING_HZ
 from rnp_envs.errors import InputError
@@ -25,6 +28,15 @@ from rnp_envs.simulation import Simulation, entry_start
 RouteChoice = Route | Sequence[Route]
 
 _KEPT_PLANS = 4  # enough for the named levels of wind, while drawn winds never repeat
+
+
+class Violations(tuple[str, ...]):
+    """The names of the broken rules. As an array it is one text, since recorders such as Minari stack each `info`."""
+
+    shape = (1,)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array([" ".join(self).encode()], dtype)
 
 
 class ProcedureEnv(FlightEnv):
@@ -113,5 +125,5 @@ class ProcedureEnv(FlightEnv):
 
     def _info(self, *parts: Any) -> dict[str, Any]:
         info = super()._info(*parts)
-        info["violations"] = self.simulation.violations if self.end_reason else ()
+        info["violations"] = Violations(self.simulation.violations if self.end_reason else ())
         return info

@@ -1,9 +1,11 @@
 """One flight of one aircraft through the air, in JSBSim."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft_type import AircraftType
@@ -125,9 +127,14 @@ class Aircraft:
         bank_rad = math.radians(state.bank_deg)
         cos_pitch = math.cos(pitch_rad)
         up = (-math.sin(pitch_rad), -cos_pitch * math.sin(bank_rad), cos_pitch * math.cos(bank_rad))
-        nose_ft, left_ft, right_ft, *others_ft = self._model.contacts_ft.dot(up).tolist()
+        nose_ft, left_ft, right_ft, *others_ft = self._contacts_ft.dot(up).tolist()
         height_ft = state.altitude_ft - self.start.terrain_ft
         return height_ft + min(left_ft, right_ft), height_ft + min(nose_ft, *others_ft)
+
+    @cached_property
+    def _contacts_ft(self) -> NDArray[np.float64]:
+        """As they are when the landing begins. The centre of gravity moves with the fuel, and a copy must keep them."""
+        return self._model.contacts_ft()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_model"}

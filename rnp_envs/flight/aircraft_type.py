@@ -75,7 +75,7 @@ class AircraftType(Section):
 
     is_stock: ClassVar[bool] = False  # whether it is flown in JSBSim's own model
 
-    format_version: Literal[1] = 1
+    format_version: int = Field(default=1, ge=1, le=1)
     name: str = Field(min_length=1, max_length=40)
     title: str = Field(min_length=1, max_length=80)
     category: Literal["A", "B", "C", "D"]

@@ -49,7 +49,7 @@ class Engine(Section):
     count: int = Field(ge=1, le=8)
     spool_s: float = Field(ge=0.2, le=6)
     idle_flow_kg_s: float = Field(gt=0, le=2)
-    rated_thrust_lb: float | None = Field(default=None, gt=0)
+    rated_thrust_lb: float | None = Field(default=None, ge=200)
     climb_flow_kg_s: float | None = Field(default=None, gt=0, le=10)
     kg_per_kwh: float | None = Field(default=None, ge=0.1, le=1)
     idle: ThrustFit

@@ -3,20 +3,19 @@
 import os
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import cast
 
 import yaml
-from pydantic import ValidationError
 
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft_type import APPROACH_ADDITIVE_KT, AircraftType, StockType
+from rnp_envs.flight.sheet_file import read_sheet
 
 AircraftChoice = str | os.PathLike[str] | AircraftType
 
 FLEET = ("a320", "b738", "e190", "a333", "b77w", "at72", "c208")
-MAX_SHEET_BYTES = 20_000
 
 _SHEETS = Path(__file__).parent / "sheets"
 _MOST_LIFT = 4.0  # no wing without blown flaps has a greater coefficient
@@ -42,12 +41,12 @@ def load_aircraft(aircraft: AircraftChoice) -> AircraftType:
             f"unknown aircraft {str(aircraft)!r}; choose from {', '.join(FLEET)}, paper, or give a YAML sheet"
         )
     try:
-        sheet = _read(path, AircraftType)
+        sheet = read_sheet(path, AircraftType)
         for fault in _faults(sheet):
             raise InputError(f"this aircraft cannot fly: {fault}")
     except (InputError, OSError) as error:
         raise InputError(f"{path}: {error}") from None
-    return sheet
+    return _named_apart(sheet)
 
 
 def load_fleet(aircraft: AircraftChoice) -> tuple[AircraftType, ...]:
@@ -64,28 +63,15 @@ def sheet_text(aircraft: AircraftType) -> str:
 
 @cache
 def _bundled(name: str) -> AircraftType:
-    return _read(_SHEETS / f"{name}.yaml", StockType if name == "paper" else AircraftType)
+    return read_sheet(_SHEETS / f"{name}.yaml", StockType if name == "paper" else AircraftType)
 
 
-def _read(path: Path, kind: type[AircraftType]) -> AircraftType:
-    if path.stat().st_size > MAX_SHEET_BYTES:
-        raise InputError(f"larger than the limit of {MAX_SHEET_BYTES // 1000} kB")
-    try:
-        return kind.model_validate(_parse(path))
-    except ValidationError as error:
-        problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        place = ".".join(map(str, problem["loc"])) or "the sheet"
-        raise InputError(f"{place}: {problem['msg'].removeprefix('Value error, ')}") from None
-
-
-def _parse(path: Path) -> object:
-    content = path.read_bytes()
-    try:
-        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(content)):
-            raise InputError("a sheet cannot hold YAML aliases")
-        return yaml.safe_load(content)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"not valid YAML ({' '.join(str(error).split())[:200]})") from None
+def _named_apart(sheet: AircraftType) -> AircraftType:
+    """An edited copy that kept a bundled name gets its own, since runs and reports know a type by its name."""
+    name = sheet.name.strip().lower()
+    if name in ("paper", "fleet") or (name in FLEET and sheet != _bundled(name)):
+        return sheet.model_copy(update={"name": f"custom-{name}"})
+    return sheet
 
 
 def _faults(sheet: AircraftType) -> Iterator[str]:
@@ -112,6 +98,13 @@ def _faults(sheet: AircraftType) -> Iterator[str]:
         yield "entry_speed_kt must lie between the approach speed and the clean stage's max_speed_kt"
 
     speed_kt = sheet.approach_speed_kt(weight_lb)
+    for at_kt, at_ft in product((speed_kt, sheet.max_speed_kt), (0.0, sheet.ceiling_ft)):
+        idle_lb, climb_lb = sheet.engine.thrusts_lb(at_kt, at_ft)
+        if climb_lb <= abs(idle_lb):
+            yield (
+                f"at {at_kt:.0f} kt and {at_ft:,.0f} ft its engines give {climb_lb:,.0f} lb to climb and "
+                f"{idle_lb:,.0f} lb at idle; check their fits"
+            )
     landing_drag = sheet.zero_drag(sheet.landing_stage, gear=1.0)
     thrust_lb = sheet.engine.go_around_share * sheet.engine.thrusts_lb(speed_kt, 0.0)[1]
     if (thrust_lb - sheet.drag_lb(landing_drag, speed_kt, weight_lb)) / weight_lb < _LEAST_CLIMB_GRADIENT:

@@ -45,12 +45,7 @@ _AIR = ("atmosphere/gust-north-fps", "atmosphere/gust-east-fps", "atmosphere/gus
 
 
 class Model:
-    """One JSBSim instance, which can fly one flight after another.
-
-    Attributes:
-        contacts_ft: The nose wheel, the two main wheels and then other low points: aft of, right of and above the
-            centre of gravity.
-    """
+    """One JSBSim instance, which can fly one flight after another."""
 
     def __init__(self, aircraft: AircraftType, physics_hz: int) -> None:
         self.aircraft = aircraft
@@ -63,8 +58,8 @@ class Model:
         self._motion = self._getters(_MOTION[name] for name in State._fields if name in _MOTION)
         self._inputs = self._setters((*_SURFACES, *_AIR))
 
-    @property
     def contacts_ft(self) -> NDArray[np.float64]:
+        """The nose wheel, the main wheels and other low points: aft of, right of and above the centre of gravity."""
         raise NotImplementedError
 
     def put_in_flight(self, start: Start, air_fps: Velocity) -> Controls:

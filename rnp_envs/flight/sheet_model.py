@@ -1,7 +1,7 @@
 """The JSBSim model that `template.xml` makes of a data sheet, with its engines, flaps, gear and speedbrake."""
 
 import math
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -60,7 +60,6 @@ def inertias_of(aircraft: AircraftType) -> Inertias:
 
 
 class SheetModel(Model):
-    @cached_property
     def contacts_ft(self) -> NDArray[np.float64]:
         length_ft = self.aircraft.length_m / M_PER_FT
         span_ft = self.aircraft.span_m / M_PER_FT

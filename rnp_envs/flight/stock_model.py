@@ -1,7 +1,5 @@
 """JSBSim's own A320, which the paper flies."""
 
-from functools import cached_property
-
 import jsbsim
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +27,6 @@ _LINEARISING_HZ = 120
 
 
 class StockModel(Model):
-    @cached_property
     def contacts_ft(self) -> NDArray[np.float64]:
         fdm = self.fdm
         points_in = [
@@ -39,7 +36,6 @@ class StockModel(Model):
         return np.array(points_in) / 12
 
     def put_in_flight(self, start: Start, air_fps: Velocity) -> Controls:
-        vars(self).pop("contacts_ft", None)  # the centre of gravity moves with the fuel
         path_angle_deg = self._place(start, air_fps)
         self.move(Levers(start.flaps_down, start.gear_down))
         self._write({"gear/gear-pos-norm": start.gear_down})

@@ -7,12 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from bs4.dammit import UnicodeDammit
-
 from rnp_envs.errors import InputError
-
-# For a file without a byte order mark. Guessing by statistics misreads short tables, which are mostly digits.
-_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+from rnp_envs.text import decode
 
 _ZIP_START = b"PK\x03\x04"
 _FAA_WHOLE_FILES = ("faacifp18", "dof.dat", "dof.csv")  # the other files of their zips are extracts and lists
@@ -43,7 +39,7 @@ def read_text(path: Path, max_bytes: int) -> str:
     content = path.read_bytes()
     if content.startswith(_ZIP_START):
         content = _unzip(path, max_bytes)
-    return UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup or ""
+    return decode(content)
 
 
 def check_size(path: Path, max_bytes: int) -> None:

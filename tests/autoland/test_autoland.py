@@ -11,10 +11,11 @@ from stable_baselines3.common.evaluation import evaluate_policy
 import rnp_policies
 from experiments.autoland import monte_carlo
 from rnp_envs import InputError, Wind
-from rnp_envs.assessment.flights import fly
+from rnp_envs.assessment.flights import TEST_SEED, fly
 from rnp_envs.envs.landing import LandingEnv
 from rnp_envs.envs.landing_rules import Touchdown
 from rnp_envs.envs.landing_starts import SAARBRUECKEN_09
+from rnp_envs.flight.fleet import FLEET
 from rnp_envs.policy import write_arrays
 from rnp_policies.autoland import Autoland
 from rnp_policies.autoland.couplers import NetworkCoupler
@@ -36,6 +37,12 @@ def test_a_calm_landing_is_gentle_and_in_the_zone(autoland, weight_lb):
 @pytest.mark.parametrize("case", [monte_carlo.default_winds, monte_carlo.crosswind, monte_carlo.hand_over])
 def test_it_lands_safely(autoland, case):
     assert {monte_carlo.land(autoland, case, SAARBRUECKEN_09, seed).end_reason for seed in range(15)} == {"landed"}
+
+
+@pytest.mark.parametrize("aircraft", FLEET)
+def test_it_lands_each_type_in_the_default_winds(autoland, aircraft):
+    env = LandingEnv(aircraft=aircraft)
+    assert {fly(autoland, env, TEST_SEED + index)[0].end_reason for index in range(3)} == {"landed"}
 
 
 @pytest.mark.parametrize("side", [-1, 1])

@@ -1,4 +1,5 @@
 import math
+from copy import deepcopy
 from dataclasses import replace
 
 import gymnasium as gym
@@ -180,3 +181,16 @@ def test_a_surge_costs_more_than_the_fuel_that_it_can_save():
     surge = [Manoeuvre.DECELERATE, *[Manoeuvre.HOLD] * 7, Manoeuvre.ACCELERATE]
     surged_rewards, _ = run(make(route=1, fuel_weight=0), surge)
     assert sum(surged_rewards[:30]) < sum(steady_rewards[:30]) - 1
+
+
+def test_a_masked_manoeuvre_does_what_holding_does():
+    env = make(route=1)
+    env.reset(seed=0)
+    assert env.action_masks().all()
+    while env.action_masks().all():
+        env.step(Manoeuvre.ACCELERATE)
+    masks = env.action_masks()
+    held = deepcopy(env).step(Manoeuvre.HOLD)[0].tolist()
+    assert masks[Manoeuvre.HOLD] and not masks.all()
+    for manoeuvre in set(Manoeuvre) - {Manoeuvre.HOLD}:
+        assert (deepcopy(env).step(manoeuvre)[0].tolist() != held) == masks[manoeuvre]

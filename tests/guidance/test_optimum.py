@@ -5,7 +5,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from rnp_envs import InputError, Procedure, Wind, load_procedure
+from rnp_envs import InputError, Procedure, Wind, load_aircraft, load_procedure
 from rnp_envs.flight.aircraft import Aircraft
 from rnp_envs.flight.atmosphere import STANDARD
 from rnp_envs.flight.fleet import PAPER
@@ -60,6 +60,21 @@ def test_level_flight_costs_the_hull_of_the_trim_thrust():
     thrust_lb = trimmed().state.drag_lb
     flow_lb_s = least_flow_lb_s(stock_forces(5000, 450), thrust_lb)
     assert fuel_bound(straight(10, limits=level)).fuel_lb == pytest.approx(flow_lb_s * 10_000 / 0.3048 / 450, rel=0.01)
+
+
+@pytest.mark.parametrize("tailwind_kt", [0, -30])
+def test_an_a320s_level_leg_costs_what_its_polar_and_its_engines_give(tailwind_kt):
+    level = Limits(min_altitude_ft=5000, max_altitude_ft=5000, min_airspeed_fps=450, max_airspeed_fps=450)
+    wind = Wind(speed_kt=-tailwind_kt, from_deg=90)
+    plan = FlightPlan(straight(20, limits=level), load_aircraft("a320"), 130_000, wind)
+
+    force_lb = 0.5 * 0.002048 * 450**2 * 122.6 / 0.3048**2  # the density at 5,000 ft, where 450 ft/s is 248 kt
+    drag_lb = 0.0178 * force_lb + 130_000**2 / force_lb / (math.pi * 0.8 * 34.1**2 / 122.6)
+    idle_lb = 2 * 0.832 * (2858.8 - 14.733 * 248 + 0.0965 * 5000 - 6.79e-6 * 5000**2)
+    kg_s_per_lb = (0.935 - 0.104) / (0.78 * 27_000) * math.sqrt(0.9656) * (1 + 1.2 * 450 / 1097)
+    flow_lb_s = (2 * 0.87 * 0.104 + kg_s_per_lb * (drag_lb - idle_lb)) / 0.45359
+    seconds = 20_000 / 0.3048 / (450 + 1.68781 * tailwind_kt)
+    assert least_fuel(plan).fuel_lb == pytest.approx(flow_lb_s * seconds, rel=0.01)
 
 
 def test_with_height_to_spare_it_idles_at_the_speed_limit():

@@ -7,13 +7,14 @@ from geographiclib.geodesic import Geodesic
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnp_envs import Wind, load_procedure
+from rnp_envs import Procedure, Wind, load_aircraft, load_procedure
 from rnp_envs.flight.state import State
 from rnp_envs.flight.units import true_airspeed_fps, wrap_deg
 from rnp_envs.guidance.path import Path
 from rnp_envs.guidance.plan import FlightPlan
 from rnp_envs.guidance.referee import Referee
 from rnp_envs.procedures.generator import random_procedure
+from rnp_envs.procedures.procedure import Entry, Fix, Leg
 
 seeded = settings(derandomize=True, max_examples=12, deadline=None)
 procedures = st.integers(0, 10**6).map(lambda seed: random_procedure(np.random.default_rng(seed)))
@@ -126,3 +127,55 @@ def test_the_papers_limits():
     assert worst["gradient"] == pytest.approx(5.2 - 100 * 2700 * 0.3048 / 17220, abs=0.1)
     gentle = replace(route, limits=replace(route.limits, initial_gradient_percent=4.0))
     assert walk(gentle).worst()["gradient"] == pytest.approx(4 - 100 * 2700 * 0.3048 / 17220, abs=0.02)
+
+
+def fix_at(name, start, course_deg, distance_m, **constraints):
+    end = Geodesic.WGS84.Direct(start.lat_deg, start.lon_deg, course_deg, distance_m)
+    return Fix(name, end["lat2"], end["lon2"], **constraints)
+
+
+def through(*fixes):
+    legs = tuple(Leg(fix, "initial", 1.0) for fix in fixes[1:])
+    return Procedure("Test", fixes[0], legs, entry=Entry(5000))
+
+
+def margins_at(plan, places, speed_kt=200.0):
+    """The worst margins of an aircraft that is seen at these places only."""
+    positions = [plan.path.locate(place.lat_deg, place.lon_deg) for place in places]
+    state = STILL._replace(altitude_ft=5000.0, airspeed_fps=400.0, calibrated_kt=speed_kt, weight_lb=plan.weight_lb)
+    referee = Referee(plan, state, positions[0])
+    for position in positions:
+        referee.judge(state, position, state.altitude_ft, speed_kt)
+    return referee.worst()
+
+
+@pytest.mark.parametrize("aircraft", ["paper", "a320"])
+@pytest.mark.parametrize(
+    ("constraints", "speed_kt", "margins_kt"),
+    [
+        ([{"max_speed_kt": 210}, {}, {}], 230, [None, -15, -15]),
+        ([{"max_speed_kt": 210}, {"max_speed_kt": 220}, {}], 230, [None, -15, -5]),
+        ([{}, {"min_speed_kt": 220}, {}], 200, [-15, -15, None]),
+    ],
+)
+def test_a_maximum_speed_holds_until_superseded_and_a_minimum_up_to_its_fix(
+    aircraft, constraints, speed_kt, margins_kt
+):
+    first = Fix("START", 46, -96)
+    fixes = [fix_at(f"FIX{index}", first, 0, 10_000 * index, **each) for index, each in enumerate(constraints, 1)]
+    plan = FlightPlan(through(first, *fixes), load_aircraft(aircraft))
+    for index, margin_kt in enumerate(margins_kt):
+        found_kt = margins_at(plan, [fix_at("HERE", first, 0, 10_000 * index + 5000)], speed_kt)["speed_limit"]
+        assert found_kt > 0 if margin_kt is None else found_kt == margin_kt
+
+
+@pytest.mark.parametrize("aircraft", ["paper", "a320"])
+def test_cross_track_is_measured_from_the_fly_by_turn(aircraft):
+    first = Fix("START", 0, 10)
+    corner = fix_at("TURN", first, 0, 20_000)
+    plan = FlightPlan(through(first, corner, fix_at("END", corner, 90, 20_000)), load_aircraft(aircraft))
+    radius_m = (40_000 - plan.path.length_m) / (2 - math.pi / 2)
+    middle = fix_at("MIDDLE", corner, 135, radius_m * (math.sqrt(2) - 1))
+    assert radius_m * (1 - math.sqrt(0.5)) > 1000  # how far the middle of the turn is from both legs
+    assert margins_at(plan, [middle])["rnp"] == pytest.approx(1852, abs=2)
+    assert margins_at(plan, [corner])["rnp"] == pytest.approx(1852 - radius_m * (math.sqrt(2) - 1), abs=2)

@@ -1,0 +1,88 @@
+from copy import deepcopy
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import rnp_policies
+from rnp_envs import InputError
+from rnp_envs.envs.descent import Order
+from rnp_envs.guidance.optimum import least_fuel
+
+
+def make(**settings):
+    return gym.make("RNP/Descent-v0", **{"route": "kchs-h33z", "pilot": "pid"} | settings).unwrapped
+
+
+def finish(env, choose):
+    observation, info = env.reset(seed=0)
+    while not info["end_reason"]:
+        observation, *_, info = env.step(choose(observation))
+    return info
+
+
+def test_a_masked_order_does_what_holding_does():
+    env, rng, masked = make(aircraft="b738"), np.random.default_rng(0), set()
+    env.reset(seed=0)
+    for _ in range(8):
+        masks = env.action_masks()
+        held = deepcopy(env).step(Order.HOLD)[4]
+        assert masks[Order.HOLD]
+        for order in np.flatnonzero(~masks):
+            assert deepcopy(env).step(order)[4]["fuel_used_lb"] == held["fuel_used_lb"]
+            masked.add(order)
+        env.step(rng.choice(np.flatnonzero(masks)))
+    assert len(masked) >= 3
+
+
+def test_flaps_and_gear_wait_for_their_speeds_and_only_extend():
+    env, rng = make(route="2-landing", continuous=True), np.random.default_rng(0)
+    info = finish(env, lambda _: [0, -1, *rng.choice([-1, 1], 2), 1])
+    flight = env.flight()
+    assert (flight["stage"][0], flight["stage"][-1], flight["gear"][-1]) == (0, 4, 1)
+    assert min(np.diff(flight["stage"]).min(), np.diff(flight["gear"]).min()) == 0
+    assert not {"placard_speed", "least_speed"} & set(info["violations"])
+
+
+def test_a_success_scores_the_optimums_share_of_its_fuel():
+    fms = rnp_policies.load("fms")
+    env = make(observation="fms", continuous=True)
+    info = finish(env, lambda observation: fms.predict(observation)[0])
+    assert (info["is_success"], info["violations"]) == (True, ())
+    assert info["altitude_ft"] == pytest.approx(38 + 1000, abs=5)
+    assert 0 < info["score"] <= 1
+    assert info["score"] == least_fuel(env.simulation.plan, to_gate=True).fuel_lb / info["fuel_used_lb"]
+
+
+def test_an_unstabilised_gate_fails_and_scores_nothing():
+    info = finish(make(), lambda _: Order.STEEPER)
+    assert (info["end_reason"], info["is_success"], info["score"]) == ("arrived", False, 0)
+    assert {"gate_speed", "gate_configuration"} <= set(info["violations"])
+
+
+def test_the_hard_setting_starts_high_and_fast_in_a_wind_that_was_not_forecast():
+    usual, hard = make(), make(hard=True)
+    usual.reset(seed=0)
+    excesses = []
+    for seed in range(10):
+        hard.reset(seed=seed)
+        state, wind = hard.cockpit.state, hard.aircraft.wind
+        assert hard.simulation.plan.wind.speed_kt == 0
+        excesses.append(
+            (state.altitude_ft - 4000, state.calibrated_kt - usual.cockpit.state.calibrated_kt, wind.speed_kt)
+        )
+    assert np.all(np.min(excesses, axis=0) > -0.5)
+    assert np.max(excesses, axis=0) == pytest.approx((1000, 20, 20), rel=0.4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"pilot": "pilot"}, "cannot fly the a320; try fleet-pilot or pid"),
+        ({"weight_lb": 60_000}, "110,000 to 145,505"),
+        ({"aircraft": "a380"}, "unknown aircraft"),
+    ],
+)
+def test_bad_settings_are_refused_before_any_flight(settings, message):
+    with pytest.raises(InputError, match=message):
+        make(**settings)
