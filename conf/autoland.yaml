@@ -5,7 +5,8 @@ policy: null         # "autoland" or a run's folder: design and train nothing, a
 seed: 0              # of the first network, which is the one that is saved and flown
 training_seeds: 10   # how many times the network is trained
 landings: 2000       # in the default winds
-side_landings: 300   # in each other case: calm, 25 kt across, severe turbulence, hand-overs, the other couplers
+side_landings: 300   # in each other case: calm, 25 kt across, severe turbulence, hand-overs, other couplers and none
+aircraft: {}         # landings of other types in the default winds, like +aircraft.a320=2000
 jobs: null           # processes; null for one on each core
 
 runway: {elevation_ft: null, heading_deg: null, length_ft: null, glide_angle_deg: null, crossing_height_ft: null}

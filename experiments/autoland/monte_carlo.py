@@ -12,11 +12,14 @@ from rnp_envs.assessment.flights import TEST_SEED, fly
 from rnp_envs.envs.landing import LandingEnv
 from rnp_envs.envs.landing_rules import Touchdown
 from rnp_envs.envs.landing_starts import LandingStart
+from rnp_envs.flight.fleet import FLEET
 from rnp_envs.flight.units import M_PER_FT
 from rnp_policies.autoland import Autoland
+from rnp_policies.autoland.couplers import SIGNALS, NetworkCoupler
 
 TRACKS = 25  # how many of a case's first landings keep their samples
 _ABOVE_FLARE_M = 30.0
+_OFF_SLOPE_M = 30.0
 
 Setup = tuple[LandingEnv, dict[str, Any]]  # an env and its reset options
 Case = Callable[[Runway, int], Setup]
@@ -24,6 +27,21 @@ Case = Callable[[Runway, int], Setup]
 
 def default_winds(runway: Runway, seed: int) -> Setup:
     return LandingEnv(runway), {}
+
+
+def of_type(aircraft: str, runway: Runway, seed: int) -> Setup:
+    return LandingEnv(runway, aircraft=aircraft), {}
+
+
+def off_the_slope(runway: Runway, seed: int) -> Setup:
+    """Any type, from the farthest above or below the glide path that the default starts reach."""
+    aircraft = ("paper", *FLEET)[seed // 2 % (len(FLEET) + 1)]
+    return LandingEnv(runway, aircraft=aircraft), {"path_error_m": _OFF_SLOPE_M if seed % 2 else -_OFF_SLOPE_M}
+
+
+def zeroed(autoland: Autoland) -> Autoland:
+    """The same, with a coupler whose command is always zero."""
+    return replace(autoland, coupler=NetworkCoupler(((np.zeros((len(SIGNALS), 1)), np.zeros(1)),)))
 
 
 def calm(runway: Runway, seed: int) -> Setup:

@@ -8,7 +8,7 @@ from omegaconf import DictConfig, OmegaConf
 
 import rnp_policies
 from experiments.cli import require_count, require_keys
-from rnp_envs import InputError, Runway
+from rnp_envs import InputError, Runway, load_aircraft
 from rnp_envs.envs.landing import LandingEnv
 from rnp_envs.envs.landing_starts import SAARBRUECKEN_09
 from rnp_envs.errors import require_number
@@ -27,6 +27,7 @@ class Settings:
     training_seeds: range
     landings: int
     side_landings: int
+    aircraft: dict[str, int]  # how many landings each makes
     jobs: int | None
     runway: Runway
     plant: Plant
@@ -48,6 +49,7 @@ def read_settings(config: DictConfig) -> Settings:
         training_seeds=range(seed, seed + require_count("training_seeds", values["training_seeds"], high=1000)),
         landings=require_count("landings", values["landings"], high=_MAX_LANDINGS),
         side_landings=require_count("side_landings", values["side_landings"], 0, _MAX_LANDINGS),
+        aircraft=_landings_by_type(values["aircraft"]),
         jobs=None if values["jobs"] is None else require_count("jobs", values["jobs"], high=1024),
         runway=runway,
         plant=Plant.from_jsbsim(
@@ -58,6 +60,13 @@ def read_settings(config: DictConfig) -> Settings:
         rivals=_variants("rivals", values["rivals"], network),
         attempts=_variants("attempts", values["attempts"], network),
     )
+
+
+def _landings_by_type(section: object) -> dict[str, int]:
+    counts = _given("aircraft", section)
+    for name in counts:
+        load_aircraft(name)
+    return {name: require_count(f"aircraft.{name}", count, high=_MAX_LANDINGS) for name, count in counts.items()}
 
 
 def _load(name: str) -> Autoland:

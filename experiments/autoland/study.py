@@ -115,17 +115,24 @@ def _train(plant: Plant, teacher: Coupler, order: tuple[Recipe, int]) -> Student
 
 
 def _land(settings: Settings, autoland: Autoland, baselines: dict[str, Autoland]) -> dict[str, list[Landing]]:
-    cases: dict[str, tuple[Autoland, Case]] = {_DEFAULT_CASE: (autoland, monte_carlo.default_winds)}
-    if settings.side_landings:
+    cases: dict[str, tuple[Autoland, Case, int]] = {
+        _DEFAULT_CASE: (autoland, monte_carlo.default_winds, settings.landings)
+    }
+    if side := settings.side_landings:
         cases |= {
-            "calm": (autoland, monte_carlo.calm),
-            "25 kt crosswind": (autoland, monte_carlo.crosswind),
-            "severe turbulence": (autoland, monte_carlo.severe),
-            "hand-over": (autoland, monte_carlo.hand_over),
-        } | {f"{name} coupler": (each, monte_carlo.default_winds) for name, each in baselines.items()}
+            "calm": (autoland, monte_carlo.calm, side),
+            "25 kt crosswind": (autoland, monte_carlo.crosswind, side),
+            "severe turbulence": (autoland, monte_carlo.severe, side),
+            "hand-over": (autoland, monte_carlo.hand_over, side),
+            **{f"{name} coupler": (each, monte_carlo.default_winds, side) for name, each in baselines.items()},
+            "off the slope": (autoland, monte_carlo.off_the_slope, side),
+            "off the slope, coupler zeroed": (monte_carlo.zeroed(autoland), monte_carlo.off_the_slope, side),
+        }
+    for aircraft, count in settings.aircraft.items():
+        cases[aircraft] = (autoland, partial(monte_carlo.of_type, aircraft), count)
     flown = {}
-    for name, (policy, case) in cases.items():
-        seeds = range(TEST_SEED, TEST_SEED + (settings.landings if name == _DEFAULT_CASE else settings.side_landings))
+    for name, (policy, case, count) in cases.items():
+        seeds = range(TEST_SEED, TEST_SEED + count)
         land = partial(monte_carlo.land, policy, case, settings.runway)
         flown[name] = _each(f"Flying {len(seeds):,} landings: {name}", land, seeds, settings.jobs, 300)
     return flown
