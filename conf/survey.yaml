@@ -16,7 +16,7 @@ aircraft: null         # a type, a sheet, or a list of them; by default the poli
 policy: null           # a controller's name or a run's folder; by default fms
 pilot: null
 episodes: 1            # flights for each row; 0 only checks
-missed_approaches: 1   # flights more that go around
+missed_approaches: 0   # flights more that go around; one takes longer than a landing
 
 obstacles: null        # these are as in rnp-evaluate
 terrain: null

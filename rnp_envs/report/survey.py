@@ -19,7 +19,6 @@ _MEANINGS = {
     "flyable": "No check fails, and the flights kept the rules. Each row says what that covers.",
     "not_flown": "No check fails. It was not flown.",
 }
-_PASSES = ("flyable", "not_flown")
 _MOST_UNFOLDED = 200
 
 
@@ -47,5 +46,5 @@ def write_index(table: Path, title: str) -> None:
         rows = [row for _, row in sorted(by_verdict[verdict], key=lambda pair: -pair[0])]
         heading = f"{verdict.replace('_', ' ').capitalize()}: {counted(len(rows), 'row')}"
         listing = Table(("Transition", "Reason", "For its report"), rows)
-        sections.append(Section(heading, [listing], folded=verdict in _PASSES or len(rows) > _MOST_UNFOLDED))
+        sections.append(Section(heading, [listing], folded=len(rows) > _MOST_UNFOLDED))
     write_page(table.with_name(INDEX_FILE), title, sections, "Not for navigation: a simulation.")

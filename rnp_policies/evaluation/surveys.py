@@ -24,7 +24,7 @@ Patterns = str | Sequence[str] | None
 _RECORD_FILE = "survey.json"  # what the table is of
 _MOST = 1_000_000
 _SHARED_KEYS = (
-    *("pilot", "obstacles", "terrain", "checks", "missed_approaches", "wind", "steady_wind_kt", "temperature_c"),
+    *("pilot", "obstacles", "terrain", "checks", "wind", "steady_wind_kt", "temperature_c"),
     *("weight_lb", "seed", "jobs"),
 )
 _FILE_KEYS = ("route", "obstacles", "terrain")
@@ -42,6 +42,7 @@ def survey(
     aircraft: Patterns = None,
     policy: File | None = None,
     episodes: int = 1,
+    missed_approaches: int = 0,
     shard: int = 0,
     shards: int = 1,
     track: Callable[[Iterable[Row], int], Iterable[Row]] = lambda rows, count: rows,
@@ -58,9 +59,10 @@ def survey(
         aircraft: One or several types or sheets; by default the policy's own, or the a320.
         policy: A controller's name or a run's folder; by default `fms`, or `planner` in the paper's aircraft.
         episodes: The flights of each row. 0 only checks.
+        missed_approaches: The flights more of each row that go around.
         shard, shards: Do one of so many equal parts, counting from 0. `merge_surveys` joins them.
         track: Takes the rows still to come and their count, and passes them on: for a progress bar.
-        **keys: As for `evaluate`: pilot, obstacles, terrain, checks, missed_approaches, wind, steady_wind_kt,
+        **keys: As for `evaluate`: pilot, obstacles, terrain, checks, wind, steady_wind_kt,
             temperature_c, weight_lb, seed and jobs.
 
     Returns:
@@ -70,6 +72,7 @@ def survey(
         raise InputError(f"unknown key {key!r} of a survey")
     if not is_arinc_file(route):
         raise InputError(f"a survey needs an ARINC 424 file as route=, such as the FAA's FAACIFP18, not {route}")
+    keys["missed_approaches"] = missed_approaches
     settings = Settings.read(keys)
     episodes = whole_number("episodes", episodes, 0, _MOST)
     shards = whole_number("shards", shards, 1, _MOST)
