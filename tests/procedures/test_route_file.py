@@ -202,6 +202,10 @@ def test_a_hold_saved_in_format_1_is_flown():
     assert "fail" not in {finding.verdict for finding in check_procedure(procedure)}
 
 
+def test_a_hold_that_cannot_be_flown_is_noted(path):
+    assert "hold at B is not flown" in load(path, ROUTE.replace("2300", "2300, hold: true")).notes[0]
+
+
 def test_every_type_of_leg_survives_saving(path):
     fixes = (Fix(f"F{index}", 0.01 * index, 0, 1000 + index, None, None, 200) for index in range(99))
     values = {"course_deg": 12.345, "distance_nm": 4, "navaid": Fix("VOR", 0, 1), "radial_deg": 9, "turn": "left"}

@@ -23,7 +23,7 @@ def continue_to_runway(coded: list[CodedLeg], runway: Runway, notes: list[str]) 
     """Lead to the threshold from a missed approach point that is elsewhere, as a pilot would by eye."""
     *earlier, last = coded
     if distance_m(last.fix, runway) < 1:
-        return coded
+        return [*earlier, last.changed(fix=replace(last.fix, lat_deg=runway.lat_deg, lon_deg=runway.lon_deg))]
     threshold = replace(last, leg=Leg(Fix(runway.name, runway.lat_deg, runway.lon_deg), "final", 1.0), roles="")
     chart = Map(runway.lat_deg, runway.lon_deg)
     outbound = Line((0.0, 0.0), math.radians(runway.heading_deg + 180), 0.0)

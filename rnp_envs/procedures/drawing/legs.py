@@ -153,6 +153,8 @@ class LegDrawer:
             start = line_between(centre, start).point(radius_m)
         # Its fixes lie a little off the coded distance, so the centre moves until it is as far from both.
         chord = line_between(start, end)
+        if chord.length_m < _AT_FIX_M:
+            return chord
         centre = chord.point(chord.length_m / 2, chord.locate(*centre)[1])
         return arc_between(start, end, centre, SIGNS[leg.arc.turn])
 

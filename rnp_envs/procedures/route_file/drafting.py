@@ -33,6 +33,7 @@ class Draft:
     def __init__(self, file: RouteFile) -> None:
         self._file = file
         self._places = Places(file)
+        self._notes = list(file.notes)
 
     def procedure(self, default_name: str) -> Procedure:
         file = self._file
@@ -63,7 +64,7 @@ class Draft:
             entry,
             file.limits,
             file.source,
-            file.notes,
+            tuple(self._notes),
             missed=tuple(missed),
             missed_approach_point=point,
             category=file.category,
@@ -159,7 +160,11 @@ class Draft:
             arriving = legs[max(index - 1, 0)]
             if index:
                 result.append(arriving)
-            if section.hold and index < len(legs) and (index == 0 or arriving.segment != "final"):
+            if not section.hold:
+                continue
+            if index == len(legs) or (index and arriving.segment == "final"):
+                self._notes.append(f"The hold at {fix.name} is not flown, since it comes too late in the route.")
+            else:
                 segment = arriving.segment if index else "initial"
                 rnp_nm = arriving.rnp_nm if index else DEFAULT_RNP_NM[segment]
                 result.append(Leg(fix, segment, rnp_nm, kind="HF", course_deg=bearing_deg(fix, fixes[index + 1])))
