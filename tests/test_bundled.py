@@ -5,8 +5,9 @@ import pytest
 
 import rnp_policies
 from rnp_envs import InputError
-from rnp_envs.assessment.flights import TEST_SEED, fly
+from rnp_envs.assessment.flights import TEST_SEED, Episode, fly
 from rnp_envs.assessment.step_tests import STEPS, step_test
+from rnp_envs.flight.fleet import FLEET
 
 
 @pytest.mark.parametrize("channel", STEPS)
@@ -14,6 +15,18 @@ from rnp_envs.assessment.step_tests import STEPS, step_test
 def test_the_pilot_passes_step_tests(channel, whole_envelope):
     pilot, env = rnp_policies.load("pilot"), gym.make("RNP/MultiTask-v0").unwrapped
     assert all(step_test(pilot, env, channel, TEST_SEED + index, whole_envelope).passed for index in range(5))
+
+
+@pytest.mark.parametrize("aircraft", FLEET)
+@pytest.mark.parametrize("name", ["fleet-pilot", "pid"])
+def test_one_pilot_turns_descends_and_slows_in_every_type(name, aircraft):
+    env = gym.make("RNP/MultiTask-v0", aircraft=aircraft, episode_s=90).unwrapped
+    episode = Episode(rnp_policies.load(name), env, TEST_SEED, {"heading_deg": 90, "altitude_ft": 5000})
+    episode.observation = env.set_target(120, 4700, env.aircraft.state.airspeed_fps - 15)
+    while not (episode.terminated or episode.truncated):
+        episode.step()
+    assert env.flight().is_success
+    assert abs(env.flight()["bank_deg"]).max() < 30
 
 
 @pytest.mark.parametrize("wind", ["none", "severe"])

@@ -42,7 +42,7 @@ class Flight:
 
 
 class Log:
-    """Rows of numbers under some names. It is one flat list: an object for each row would busy the garbage collector."""
+    """Rows of numbers under some names. It is one flat list: an object a row would busy the garbage collector."""
 
     def __init__(self, *names: str) -> None:
         self._names = names

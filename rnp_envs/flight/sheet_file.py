@@ -59,9 +59,10 @@ def _plain(key: str, value: Any) -> Any:
     """A value as pydantic reads it: a number without its own unit, its grouping or a decimal comma."""
     if not isinstance(value, str):
         return value
+    text = " ".join(value.split())  # text copied from a page has no-break spaces
     if key in _TEXT_KEYS:
-        return value.upper() if key == "category" else value
-    text = value.replace("\N{MINUS SIGN}", "-")
+        return text.upper() if key == "category" else text
+    text = text.replace("\N{MINUS SIGN}", "-")
     if key.startswith("per_"):
         return text.replace(",", ".")
     if unit := _UNITS.get(key.rpartition("_")[2]):

@@ -18,7 +18,7 @@ def test_it_designs_trains_lands_and_reports(tmp_path, capsys):
     assert [row["coupler"] for row in metrics["accuracy"]][:3] == ["conventional", "H-infinity", "NN4 (flown)"]
     with (tmp_path / "flights.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == 3 + 6
+    assert len(rows) == 3 + 8
     worst_mps = max(float(row["touchdown_sink_mps"]) for row in rows[:3])
     assert worst_mps == pytest.approx(metrics["landings"][0]["worst_sink_mps"], rel=1e-8)  # nine digits are written
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

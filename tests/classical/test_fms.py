@@ -1,6 +1,7 @@
-"""The FMS over the PID pilot, from the first fix to touchdown or round the missed approach."""
+"""The FMS, from the first fix to touchdown or round the missed approach."""
 
 from dataclasses import replace
+from itertools import product
 
 import gymnasium as gym
 import numpy as np
@@ -22,9 +23,9 @@ BREEZE = Wind(turbulence_kt=15, speed_kt=15, from_deg=200)
 KG_H_PER_LB_S = 0.45359237 * 3600
 
 
-def make(route=KCHS, **settings):
+def make(route=KCHS, pilot="pid", **settings):
     return gym.make(
-        "RNP/Descent-v0", route=route, pilot="pid", observation="fms", continuous=True, scored=False, **settings
+        "RNP/Descent-v0", route=route, pilot=pilot, observation="fms", continuous=True, scored=False, **settings
     )
 
 
@@ -33,9 +34,9 @@ def land(env):
     return flight, landing
 
 
-@pytest.mark.parametrize("aircraft", FLEET)
-def test_each_type_is_compliant_stabilised_and_calm_and_lands(aircraft):
-    env = make(aircraft=aircraft, wind=BREEZE)
+@pytest.mark.parametrize(("aircraft", "pilot"), [*product(FLEET, ["pid"]), *product(["a320", "c208"], ["fleet-pilot"])])
+def test_each_type_is_compliant_stabilised_and_calm_and_lands(aircraft, pilot):
+    env = make(aircraft=aircraft, pilot=pilot, wind=BREEZE)
     flight, landing = land(env)
     sheet = load_aircraft(aircraft)
     assert (flight.is_success, landing.end_reason) == (True, "landed")
@@ -53,7 +54,7 @@ def test_each_type_is_compliant_stabilised_and_calm_and_lands(aircraft):
     assert 60 * np.abs(np.diff(banks_deg)).mean() < 35
     assert np.abs(np.diff(banks_deg)).max() < 5
     if aircraft == "a320":
-        assert 60 * np.abs(np.diff(flows_lb_s)).mean() * KG_H_PER_LB_S < 1500
+        assert 60 * np.abs(np.diff(flows_lb_s)).mean() * KG_H_PER_LB_S < (1500 if pilot == "pid" else 3000)
 
 
 @pytest.mark.parametrize("aircraft", ["a320", "b77w", "at72"])
@@ -64,14 +65,14 @@ def test_in_calm_air_it_never_burns_less_than_the_optimum(aircraft):
     assert flight.fuel_lb >= least_fuel(env.unwrapped.simulation.plan).fuel_lb
 
 
-@pytest.mark.parametrize("sign", [-1, 1])
-def test_a_made_up_type_with_derivatives_30_percent_off_flies_and_lands(sign, tmp_path):
+@pytest.mark.parametrize(("sign", "pilot"), [(-1, "pid"), (1, "pid"), (-1, "fleet-pilot"), (1, "fleet-pilot")])
+def test_a_made_up_type_with_derivatives_30_percent_off_flies_and_lands(sign, pilot, tmp_path):
     sheet = yaml.safe_load(sheet_text(load_aircraft("e190")))
     sheet |= {"name": "eighth", "max_landing_weight_lb": 88_000, "min_weight_lb": 66_000, "reference_speed_kt": 119}
     derivatives = enumerate(sheet["derivatives"].items())
     sheet["derivatives"] = {name: value * (1 + 0.3 * sign * (-1) ** index) for index, (name, value) in derivatives}
     (tmp_path / "eighth.yaml").write_text(yaml.safe_dump(sheet))
-    flight, landing = land(make(aircraft=tmp_path / "eighth.yaml", wind=BREEZE))
+    flight, landing = land(make(aircraft=tmp_path / "eighth.yaml", pilot=pilot, wind=BREEZE))
     assert (flight.is_success, landing.end_reason) == (True, "landed")
 
 

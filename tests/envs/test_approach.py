@@ -6,6 +6,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from stable_baselines3 import SAC
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import VecNormalize
 
 import rnp_envs
 import rnp_policies
@@ -147,6 +149,18 @@ def test_a_pilot_may_be_a_folder_a_file_or_a_model(tmp_path):
         observed(model), observed(freeze(model, model.env.get_attr("layout")[0].names)), atol=1e-3
     )
     assert not np.allclose(observed(model), observed(None), atol=1e-2)
+
+
+def test_a_pilot_that_was_trained_on_normalised_observations_gets_them():
+    envs = VecNormalize(make_vec_env(lambda: gym.make("RNP/MultiTask-v0")))
+    envs.obs_rms.mean += 0.3
+    envs.obs_rms.var *= 0.25
+    model = SAC("MlpPolicy", envs, buffer_size=1, seed=0)
+    env = make(pilot=model)
+    env.reset(seed=0)
+    raw = env.pilot.layout.observe(env.cockpit)
+    env.simulation.fly(env.pilot, env.cockpit.targets)
+    assert env.cockpit.action == pytest.approx(model.predict((raw - 0.3) / 0.5, deterministic=True)[0], abs=1e-5)
 
 
 @pytest.mark.parametrize(

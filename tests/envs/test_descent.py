@@ -11,7 +11,7 @@ from rnp_envs.guidance.optimum import least_fuel
 
 
 def make(**settings):
-    return gym.make("RNP/Descent-v0", **{"route": "kchs-h33z", "pilot": "pid"} | settings).unwrapped
+    return gym.make("RNP/Descent-v0", **{"route": "kchs-h33z"} | settings).unwrapped
 
 
 def finish(env, choose):
@@ -55,7 +55,7 @@ def test_a_success_scores_the_optimums_share_of_its_fuel():
 
 
 def test_an_unstabilised_gate_fails_and_scores_nothing():
-    info = finish(make(), lambda _: Order.STEEPER)
+    info = finish(make(pilot="pid"), lambda _: Order.STEEPER)
     assert (info["end_reason"], info["is_success"], info["score"]) == ("arrived", False, 0)
     assert {"gate_speed", "gate_configuration"} <= set(info["violations"])
 

@@ -55,12 +55,6 @@ def crash(env):
     return steps[-1][4]
 
 
-def make(env_id, **settings):
-    if env_id == "RNP/Descent-v0" or (env_id in PILOTED and "aircraft" in settings):
-        settings["pilot"] = "pid"
-    return gym.make(env_id, **settings)
-
-
 def test_the_eight_ids_are_registered():
     assert len(IDS) == 8
 
@@ -68,13 +62,13 @@ def test_the_eight_ids_are_registered():
 @pytest.mark.parametrize("env_id", IDS)
 @pytest.mark.filterwarnings("error")
 def test_passes_both_checkers(env_id):
-    check_env(make(env_id).unwrapped)
-    sb3_check_env(make(env_id))
+    check_env(gym.make(env_id).unwrapped)
+    sb3_check_env(gym.make(env_id))
 
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_seed_fixes_the_flight_whatever_came_before(env_id):
-    env = make(env_id, wind="severe")
+    env = gym.make(env_id, wind="severe")
     first = trace(env, seed=7)
     np.testing.assert_array_equal(trace(env, seed=7), first)
     info = crash(env)
@@ -85,7 +79,7 @@ def test_a_seed_fixes_the_flight_whatever_came_before(env_id):
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_seed_fixes_the_episodes_that_follow_it(env_id):
-    env, traces = make(env_id, wind="severe"), []
+    env, traces = gym.make(env_id, wind="severe"), []
     for _ in range(2):
         trace(env, seed=7)
         traces.append(trace(env, seed=None))
@@ -96,8 +90,8 @@ def test_a_seed_fixes_the_episodes_that_follow_it(env_id):
 @pytest.mark.parametrize("env_id", IDS)
 def test_bad_input_is_named(env_id):
     with pytest.raises(rnp_envs.InputError, match=r"'sever'.*light, moderate, severe"):
-        make(env_id, wind="sever")
-    env = make(env_id).unwrapped
+        gym.make(env_id, wind="sever")
+    env = gym.make(env_id).unwrapped
     with pytest.raises(rnp_envs.InputError, match=r"'colour'.*wind"):
         env.reset(options={"colour": 1})
     assert env.reset(seed=0)[1].keys() > INFO
@@ -112,14 +106,14 @@ def test_every_kind_of_aircraft_passes_gymnasiums_checker(env_id, aircraft, tmp_
     if aircraft == "sheet":
         aircraft = tmp_path / "mine.yaml"
         aircraft.write_text(sheet_text(rnp_envs.load_aircraft("e190").model_copy(update={"name": "mine"})))
-    env = make(env_id, aircraft=aircraft).unwrapped
+    env = gym.make(env_id, aircraft=aircraft).unwrapped
     check_env(env, skip_render_check=True, skip_close_check=True)
     assert env.aircraft.type.name in {"fleet": FLEET, "b738": ["b738"], "paper": ["paper"]}.get(aircraft, ["mine"])
 
 
 @pytest.mark.parametrize("env_id", KINDS)
 def test_the_fleet_draws_every_type(env_id):
-    env, names = make(env_id, aircraft="fleet").unwrapped, set()
+    env, names = gym.make(env_id, aircraft="fleet").unwrapped, set()
     env.reset(seed=0)
     for _ in range(100):
         env.reset()
@@ -131,7 +125,7 @@ def test_the_fleet_draws_every_type(env_id):
 
 @pytest.mark.parametrize("env_id", KINDS)
 def test_every_info_has_the_same_keys_and_accounts_for_the_reward_and_the_cost(env_id):
-    env = make(env_id, wind="light")
+    env = gym.make(env_id, wind="light")
     first = env.reset(seed=1)[1]
     steps = list(to_the_end(env))
     for _, reward, terminated, truncated, info in steps:
@@ -152,7 +146,7 @@ def test_every_info_has_the_same_keys_and_accounts_for_the_reward_and_the_cost(e
 @pytest.mark.parametrize("env_id", KINDS)
 @pytest.mark.parametrize("aircraft", ["paper", "a320"])
 def test_a_copy_made_in_flight_goes_on_identically(env_id, aircraft):
-    env = make(env_id, aircraft=aircraft, wind="severe", temperature_c=-5)
+    env = gym.make(env_id, aircraft=aircraft, wind="severe", temperature_c=-5)
     trace(env, seed=3, steps=8)
     copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
     actions = [gentle(env.action_space.sample()) for _ in range(8)]
@@ -166,7 +160,7 @@ def test_a_copy_made_in_flight_goes_on_identically(env_id, aircraft):
 
 @pytest.mark.parametrize("env_id", KINDS)
 def test_a_copy_of_a_later_episode_differs_only_by_rounding(env_id):
-    env = make(env_id, wind="severe")
+    env = gym.make(env_id, wind="severe")
     trace(env, seed=3, steps=8)
     trace(env, seed=None, steps=8)
     copied, action = copy.deepcopy(env), gentle(env.action_space.sample())
@@ -176,28 +170,30 @@ def test_a_copy_of_a_later_episode_differs_only_by_rounding(env_id):
 
 @pytest.mark.parametrize("env_id", KINDS)
 def test_a_reward_and_an_observation_of_ones_own(env_id):
-    usual = make(env_id).unwrapped
+    usual = gym.make(env_id).unwrapped
     name = usual.layout.names[2]
     steps = []
-    own = make(
+    own = gym.make(
         env_id, observation=[Feature("half", 2.0, lambda _: 1.0), name], reward=lambda step: steps.append(step) or 3
     )
-    terms = make(env_id, reward=[RewardTerm("first", 2.0, lambda _: 1.5), RewardTerm("second", -1.0, lambda _: 0.5)])
+    terms = gym.make(
+        env_id, reward=[RewardTerm("first", 2.0, lambda _: 1.5), RewardTerm("second", -1.0, lambda _: 0.5)]
+    )
     expected, mine, weighted = (trace(env, seed=0, steps=3) for env in (usual, own, terms))
     assert own.observation_space.shape == (2,)
     assert mine[:, 0] == pytest.approx(np.tanh(0.5))
     assert mine[:, 1].tolist() == expected[:, 2].tolist()
     assert (mine[1:, -1].tolist(), weighted[1:, -1].tolist(), len(steps)) == ([3] * 3, [2.5] * 3, 3)
     with pytest.raises(rnp_envs.InputError, match=f"unknown feature 'colour'.*{name}"):
-        make(env_id, observation=["colour"])
+        gym.make(env_id, observation=["colour"])
 
 
 @pytest.mark.parametrize("env_id", ["RNP/Approach-v0", "RNP/FlatApproach-v0", "RNP/Descent-v0"])
 def test_a_list_of_routes_is_drawn_from(env_id):
-    env = make(env_id, route=[rnp_envs.load_procedure("2-landing"), "kchs-h33z"])
+    env = gym.make(env_id, route=[rnp_envs.load_procedure("2-landing"), "kchs-h33z"])
     assert {round(env.reset(seed=seed)[1]["lat_deg"]) for seed in range(8)} == {49, 33}
     with pytest.raises(rnp_envs.InputError, match="at least one"):
-        make(env_id, route=[])
+        gym.make(env_id, route=[])
 
 
 def test_a_pilot_and_a_wind_may_be_plain_values():
