@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
 
     Attributes:
         headline: The answer, and what it covers.
-        is_full_pass: Flyable, and clear of obstacles and terrain that were both assessed.
+        is_full_pass: Flyable, with obstacles and terrain both assessed, and no caution about either.
     """
 
     kind: Kind
@@ -68,7 +68,7 @@ def judge(study: Study) -> Verdict:
     else:
         kind = "flyable"
         answer = _success(study)
-    is_full_pass = kind == "flyable" and study.desk is not None and _is_cleared(study.desk)
+    is_full_pass = kind == "flyable" and study.desk is not None and _is_clear_without_caution(study.desk)
     return Verdict(kind, f"{answer}. {_coverage(study.desk)}", causes, list(_cautions(study)), is_full_pass)
 
 
@@ -88,6 +88,11 @@ def _success(study: Study) -> str:
 
 def _is_cleared(desk: DeskCheck) -> bool:
     return desk.clearance.obstacles_near > 0 and not _gaps(desk, _OBSTACLE_CHECK, _TERRAIN_CHECK, _MISSED_CHECK)
+
+
+def _is_clear_without_caution(desk: DeskCheck) -> bool:
+    of_the_ground = (*desk.clearance.findings, *desk.minima.findings)
+    return _is_cleared(desk) and not any(finding.verdict == "caution" for finding in of_the_ground)
 
 
 def _gaps(desk: DeskCheck, *checks: str) -> list[Finding]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from rnp_envs.assessment.comparison import Comparison
-from rnp_envs.assessment.desk_check import DeskCheck
+from rnp_envs.assessment.desk_check import DeskCheck, Surroundings
 from rnp_envs.assessment.outcomes import KEPT_TRACKS, Outcome
 from rnp_envs.assessment.study import Study
 from rnp_envs.assessment.verdict import Verdict
@@ -34,7 +34,7 @@ def write_report(study: Study, verdict: Verdict, comparison: Comparison | None, 
 
 def print_report(study: Study, verdict: Verdict, comparison: Comparison | None) -> None:
     print_blocks(study.title, _banner(verdict))
-    if study.desk and study.desk.minima.is_assessed:
+    if study.desk and study.desk.minima.lines and study.desk.surroundings != Surroundings():
         print_blocks(desk_tables.minima(study.desk))
     if study.outcomes:
         print_blocks(tables.planners(study), tables.margins(study.outcomes))

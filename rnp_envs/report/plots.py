@@ -139,6 +139,8 @@ class Plots:
 
     def draw_along(self, axes: Axes, read: Read) -> None:
         self.draw_tracks(axes, lambda flight: (flight["to_go_m"] / M_PER_NM, read(flight)))
+        if self._others:  # the other draft may be the longer one
+            axes.set_xlim(left=max(axes.get_xlim()[0], axes.dataLim.x1))
 
     def draw_tracks(self, axes: Axes, read: Callable[[Flight], tuple[Series, Series]]) -> None:
         for outcomes, colour, label in (

@@ -162,7 +162,9 @@ def differences(comparison: Comparison) -> Table:
         rows.append((f"{title} ({unit})", *figures, interval))
     if metrics["decision_altitude_ft_difference"] is not None:
         minima = [number(study.desk.minima.decision_altitude_ft) for study in studies if study.desk]
-        rows.append(("Minimum (ft)", *minima, number(metrics["decision_altitude_ft_difference"]), ""))
+        is_assessed = all(study.desk and study.desk.minima.is_assessed for study in studies)
+        title = "Minimum (ft)" if is_assessed else "Minimum, at least (ft)"
+        rows.append((title, *minima, number(metrics["decision_altitude_ft_difference"]), ""))
     caption = f"This draft less the other, over the {metrics['pairs']} seeds on which both were flown compliantly."
     return Table(("Figure", "This draft", "The other", "Difference", "95% interval"), rows, caption)
 

@@ -17,9 +17,9 @@ from rnp_envs.procedures.procedure import Limits, Procedure, with_rnp
 
 PROCEDURE_KEYS = (
     *("airport", "approach", "transition", "rnp_nm", "obstacles", "terrain", "limits", "checks", "save_route"),
-    *("against", "missed_approaches"),
+    *("against",),
 )
-FLIGHT_KEYS = ("route", "steady_wind_kt", "weight_lb", "temperature_c", *PROCEDURE_KEYS)
+FLIGHT_KEYS = ("route", "steady_wind_kt", "weight_lb", "temperature_c", "missed_approaches", *PROCEDURE_KEYS)
 
 _COUNTS = {"episodes": (1, 10_000), "missed_approaches": (0, 100), "jobs": (1, 1024), "seed": (0, 10**9)}
 
@@ -82,7 +82,9 @@ class Settings:
     def drafts(self) -> list[Procedure]:
         """The route, and then the one that it is set against. There is none for random routes."""
         if isinstance(self.route, str) and self.route.lower() == "random":
-            self.refuse(PROCEDURE_KEYS, "route=random")
+            self.refuse(
+                [*PROCEDURE_KEYS, "missed_approaches"] if self.missed_approaches else PROCEDURE_KEYS, "route=random"
+            )
             return []
         routes = [self.route] if self.against is None else [self.route, self.against]
         names = [None if part is None else str(part) for part in (self.airport, self.approach, self.transition)]

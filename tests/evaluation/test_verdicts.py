@@ -65,6 +65,11 @@ def test_only_a_pass_over_both_obstacles_and_terrain_is_green(tmp_path):
     assert (verdict.kind, verdict.is_full_pass, _banner(verdict).tone) == ("flyable", True, "good")
     assert f"Obstacles: {len(posts):,} read" in verdict.headline and verdict.headline.endswith("Terrain: assessed.")
 
+    near_the_runway = ("CRANE", 32.8865, -80.0281, 130)
+    raised = assess(KCHS, obstacles=obstacle_file(tmp_path, *posts, near_the_runway), terrain=tmp_path / "flat.tif")
+    assert (raised.verdict.kind, raised.verdict.is_full_pass) == ("flyable", False)
+    assert any("CRANE" in line for line in raised.verdict.cautions)
+
     elsewhere = assess(KCHS, obstacles=obstacle_file(tmp_path, ("FAR", 34, -81, 900)), terrain=tmp_path / "flat.tif")
     assert "1 read, 0 near" in elsewhere.verdict.headline and not elsewhere.verdict.is_full_pass
 
