@@ -38,4 +38,5 @@ validation:
   min_gap_steps: 10000
   episodes: 20
   step_tests: 8     # a pilot's, for each channel in each of two envelopes
+  rules: []         # a planner's checkpoints are ranked by keeping these; by default all
   score: return     # the column of validation.csv that Hydra's Optuna sweeper is given, for the best checkpoint

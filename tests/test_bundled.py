@@ -4,9 +4,11 @@ import gymnasium as gym
 import pytest
 
 import rnp_policies
+from experiments.reproduce.routes import LEVEL_LEG
 from rnp_envs import InputError
 from rnp_envs.assessment.flights import TEST_SEED, Episode, fly
 from rnp_envs.assessment.step_tests import STEPS, step_test
+from rnp_envs.assessment.surges import count_surges
 from rnp_envs.flight.fleet import FLEET
 
 
@@ -46,6 +48,13 @@ def test_a_routes_planner_complies_on_a_sixth_less_fuel_than_both_powered_descen
 def test_the_general_planner_flies_procedures_that_it_never_saw(route):
     env = gym.make("RNP/Approach-v0", route=route, wind="light")
     assert fly(rnp_policies.load("planner"), env, TEST_SEED)[0].is_success
+
+
+def test_the_general_planner_holds_a_steady_thrust_on_a_level_leg():
+    env = gym.make("RNP/Approach-v0", route=LEVEL_LEG)
+    learned, steady = (fly(rnp_policies.load(name), env, TEST_SEED)[0] for name in ("planner", "level"))
+    assert learned.is_success and count_surges(learned["thrust_lb"]) == 0
+    assert learned.fuel_lb == pytest.approx(steady.fuel_lb, rel=0.01)
 
 
 def test_an_unknown_name_lists_the_choices():

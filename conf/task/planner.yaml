@@ -10,12 +10,15 @@ task:
 
 when:   # defaults that depend on another key
   reward:
-    r1:   # best_reward applies AbsorbingEnds. Only late checkpoints are scored, since the rules are not all paid for.
+    r1:   # best_reward applies AbsorbingEnds
       task: {steps: 100000, best_reward: 1}
       algo: {huber_delta: 5}
       validation: {at: [0.6, 0.8, 0.9]}
     r2: &r2
       task: {steps: 100000, best_reward: 2}
       algo: {huber_delta: 5}
-      validation: {at: [0.6, 0.8, 0.9]}
+      validation:   # it flies close to the limits, so choose with care, and by the only rules that it is paid for
+        at: [0.5, 0.6, 0.7, 0.8, 0.9]
+        episodes: 100
+        rules: [protection_area, min_altitude, max_altitude, min_airspeed, max_airspeed]
     paper: *r2

@@ -61,7 +61,8 @@ class Bench:
 
 def assess(policy: str | Path | None, **keys: Any) -> ApproachAssessment:
     """One policy on one core, since the sections spread their own work."""
-    return cast(ApproachAssessment, rnp_policies.evaluate(policy, baselines=False, jobs=1, **keys))
+    keys = {"baselines": False, "missed_approaches": 0, "jobs": 1} | keys
+    return cast(ApproachAssessment, rnp_policies.evaluate(policy, **keys))
 
 
 def summary(outcomes: Sequence[Outcome]) -> Figures:

@@ -30,11 +30,11 @@ def reproduce(config: DictConfig, folder: Path) -> None:
     commands = {name: _command(name, settings, _read(defaults), "bundle" in chosen) for name in chosen}
 
     # Imported only now: Matplotlib is slow to import.
-    from experiments.reproduce import comparisons, page, pilots, portrait, published, routes, runs
+    from experiments.reproduce import comparisons, cycle, fleet, page, pilots, portrait, published, routes, runs
     from experiments.reproduce.bench import Bench
 
     bench = Bench(settings, folder, settings.out or folder)
-    _check_policies(settings.policies)
+    _check_inputs(settings)
     transitions = published.find_transitions(settings.cifp) if settings.cifp else []
     measures = {
         "bundle": runs.retrain_bundle,
@@ -42,6 +42,8 @@ def reproduce(config: DictConfig, folder: Path) -> None:
         "pilot": pilots.measure,
         "routes": routes.measure,
         "cifp": lambda bench: published.measure(bench, transitions),
+        "fleet": lambda bench: fleet.measure(bench, transitions),
+        "cycle": cycle.measure,
         "multitask": comparisons.multitask,
         "hierarchy": comparisons.hierarchy,
         "fuel_reward": comparisons.fuel_reward,
@@ -77,13 +79,17 @@ def _chosen(settings: Settings) -> list[str]:
     return [name for name in possible if name in names]
 
 
-def _check_policies(policies: dict[str, str]) -> None:
+def _check_inputs(settings: Settings) -> None:
     """Load whatever will fly, so that a bad name is refused before the long work."""
     from rnp_policies.evaluation.controllers import load_controller
 
-    for role, policy in policies.items():
+    for role, policy in settings.policies.items():
         if role != "pilot":
-            load_controller(policy, policies["pilot"])
+            load_controller(policy, settings.policies["pilot"])
+    for aircraft in settings.fleet.aircraft:
+        load_controller("fms", aircraft=aircraft)
+    if settings.cycle and not settings.cycle.is_file():
+        raise InputError(f"cycle={settings.cycle} is not a file")
 
 
 def _command(name: str, settings: Settings, defaults: Settings, retrained: bool) -> str:

@@ -20,6 +20,7 @@ def measure(bench: Bench) -> Figures:
     plots.save(_draw(flight), bench.results / "flight.png")
     return {
         "procedure": flight.procedure.name,
+        "aircraft": assessment.metrics["aircraft"],
         "policy": assessment.metrics["policy"],
         "pilot": assessment.metrics["pilot"],
         "compliant": flight.compliant,

@@ -12,6 +12,7 @@ from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.statistics import fuel_ratio
 from rnp_envs.assessment.surges import count_surges
 from rnp_envs.procedures.arinc424 import list_approaches
+from rnp_envs.report.results import ApproachAssessment
 
 MOST_TRANSITIONS = 1000
 _RIVALS = CLASSICAL_PLANNERS[:2]  # `level` configures early, and is far behind the others
@@ -59,6 +60,16 @@ def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
     }
 
 
+def failed_check(assessment: ApproachAssessment) -> str | None:
+    """The name of the first check without flying that fails."""
+    return next((each["check"] for each in assessment.metrics["checks"] if each["verdict"] == "fail"), None)
+
+
+def without_track(outcome: Outcome) -> Outcome:
+    """The samples are nearly all of its size."""
+    return replace(outcome, track=None, path=None)
+
+
 def _fly(bench: Bench, transition: Transition, seed: int) -> dict[str, list[_Flown]] | str:
     """Each planner's flights, or why there are none."""
     keys = transition._asdict() | {"episodes": bench.settings.published.episodes, "seed": seed}
@@ -66,18 +77,17 @@ def _fly(bench: Bench, transition: Transition, seed: int) -> dict[str, list[_Flo
         learned = bench.assess("planner", **keys)
     except InputError:
         return "refused by the reader"
-    for finding in learned.metrics["checks"]:
-        if finding["verdict"] == "fail":
-            return str(finding["check"])
+    if check := failed_check(learned):
+        return check
     if not learned.flights:
         return "the aircraft cannot start there"
     flights = {"planner": learned.flights} | {name: bench.fly(name, **keys) for name in _RIVALS}
-    return {name: [_without_track(each) for each in outcomes] for name, outcomes in flights.items()}
+    return {name: [_counted(each) for each in outcomes] for name, outcomes in flights.items()}
 
 
-def _without_track(outcome: Outcome) -> _Flown:
+def _counted(outcome: Outcome) -> _Flown:
     assert outcome.track is not None
-    return _Flown(replace(outcome, track=None), count_surges(outcome.track["thrust_lb"]))
+    return _Flown(without_track(outcome), count_surges(outcome.track["thrust_lb"]))
 
 
 def _total(flights: Sequence[_Flown], learned: Sequence[_Flown]) -> Figures:

@@ -20,6 +20,8 @@ SECTIONS = {  # in the order in which they run
     "pilot": Section(("policies.pilot", "step_tests", "intervals_s")),
     "routes": Section(("policies", "episodes")),
     "cifp": Section(("policies", "published"), source="cifp"),
+    "fleet": Section(("fleet",), source="cifp"),
+    "cycle": Section(("sampled",), source="cycle"),
     "multitask": Section(("budgets.multitask", "comparisons.multitask", "step_tests", "intervals_s"), trains=True),
     "hierarchy": Section(("budgets.hierarchy", "comparisons.hierarchy"), trains=True),
     "fuel_reward": Section(("budgets.fuel_reward", "comparisons.fuel_reward", "episodes"), trains=True),

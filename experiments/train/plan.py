@@ -13,6 +13,7 @@ from experiments.cli import CONF, require_count, require_keys
 from experiments.train.airspace import Airspace, without_nulls
 from experiments.train.schedule import Schedule
 from rnp_envs.errors import InputError, require_number
+from rnp_envs.guidance.rules import RULES
 from rnp_envs.wrappers import AbsorbingEnds
 
 _COUNTS = {"buffer_size": 1, "batch_size": 1, "gradient_steps": 1, "n_steps": 1, "learning_starts": 0}  # least values
@@ -38,6 +39,7 @@ class Validation:
     episodes: int
     step_tests: int
     score: str
+    rules: list[str]
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ def _budget(steps: Any, minutes: Any, usual_steps: Any) -> Budget:
 def _validation(settings: Any, has_step_tests: bool) -> Validation:
     settings = without_nulls("validation", settings)
     counts = ("min_gap_steps", "episodes", "step_tests")
-    require_keys("validation key", settings, ("at", "score", *counts))
+    require_keys("validation key", settings, ("at", "score", "rules", *counts))
     score = settings.get("score", "return")
     require_keys("validation.score", [score], _SCORES + _STEP_TEST_SCORES if has_step_tests else _SCORES)
     shares = settings.get("at", [])
@@ -151,4 +153,7 @@ def _validation(settings: Any, has_step_tests: bool) -> Validation:
     for share in shares:
         require_number("each of validation.at", share, 0, 1)
     numbers = {key: require_count(f"validation.{key}", settings.get(key)) for key in counts}
-    return Validation(at=shares, score=score, **numbers)
+    rules = settings.get("rules", [])
+    rules = rules if isinstance(rules, list) else [rules]
+    require_keys("rule in validation.rules", rules, list(RULES))
+    return Validation(at=shares, score=score, rules=rules, **numbers)

@@ -23,6 +23,8 @@ def validate(policy: Policy, env: gym.Env[Any, Any], settings: Validation, step_
     for index in range(settings.episodes):
         fly(policy, FlightLog(env, flights), VALIDATION_SEED + index)
     figures = means(flights)
+    if settings.rules:
+        figures["success_rate"] = fmean(_arrived_within(flight, settings.rules) for flight in flights)
     if step_test_env is not None:
         tests = [
             step_test(policy, step_test_env, channel, VALIDATION_SEED + index, whole_envelope)
@@ -43,3 +45,7 @@ def merit(figures: Figures) -> tuple[float, ...]:
     if "step_test_rate" in figures:
         return figures["step_test_rate"], figures["manoeuvre_rate"], -figures["settling_s"]
     return figures["success_rate"], figures["return"]
+
+
+def _arrived_within(flight: Figures, rules: list[str]) -> bool:
+    return "ends/arrived" in flight and not any(flight.get(f"violations/{rule}") for rule in rules)

@@ -41,7 +41,7 @@ SEARCHED = {
 }
 
 # A route, a wind, and how many flights of them each candidate makes
-FLOWN = ((1, "none", 1), (2, "none", 1), (1, "mixed", 3), (2, "mixed", 3), ("random", "random", 5))
+FLOWN = ((1, "none", 1), (2, "none", 1), (1, "mixed", 3), (2, "mixed", 3), ("random", "random", 3))
 
 SURGE_COST = 0.01  # 1% of the fuel, or it would learn to pump the throttle on long approaches
 BROKEN_RULE_COST = 0.7  # as bad as burning twice the fuel
@@ -61,7 +61,7 @@ def cost(planner: IdleDescent, trials: Sequence[Trial]) -> float:
     return fmean(costs)
 
 
-def tune(generations: int = 60, candidates: int = 12) -> IdleDescent:
+def tune(generations: int = 40, candidates: int = 10) -> IdleDescent:
     """Each generation flies fresh training seeds, the same for all of its candidates."""
     rng = np.random.default_rng(0)
     envs = [(ApproachEnv(route=route, wind=wind), flights) for route, wind, flights in FLOWN]
@@ -74,9 +74,8 @@ def tune(generations: int = 60, candidates: int = 12) -> IdleDescent:
         costs = [cost(_planner(spreads), trials) for spreads in tries]
         search.tell(tries, costs)
         means.append(search.mean.copy())
-        print(f"Generation {generation + 1} of {generations}: median cost {np.median(costs):.3f}", flush=True)
-    tuned = _planner(np.mean(means[3 * generations // 4 :], axis=0))  # the last quarter's mean evens out their luck
-    print(tuned)
+        tuned = _planner(np.mean(means[3 * len(means) // 4 :], axis=0))  # the last quarter's mean evens out luck
+        print(f"Generation {generation + 1} of {generations}: {tuned}", flush=True)
     return tuned
 
 

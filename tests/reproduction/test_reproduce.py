@@ -107,6 +107,25 @@ def test_every_transition_is_flown_or_counted_as_left_out():
     assert_tables_are_square(page())
 
 
+def test_a_types_row_counts_its_flights_and_burns_no_less_than_the_optimum():
+    Path("cifp").write_text("".join(arinc_lines(40)))
+    reproduce("only=[fleet]", "cifp=cifp", "fleet.aircraft=e190", "fleet.episodes=2")
+    (row,) = stored("fleet")["rows"]
+    assert (row["episodes"], row["successes"], row["stabilised"], row["landed"]) == (2, 2, 2, 2)
+    assert 1 <= row["fuel_over_optimum"] < 1.5
+    assert_tables_are_square(page())
+
+
+def test_a_cycles_sample_keeps_the_transitions_that_cannot_be_flown(monkeypatch):
+    monkeypatch.setattr("experiments.reproduce.cycle.KINDS", {"RNAV (GPS)": "R[0-9]*"})
+    Path("cycle").write_text("".join(arinc_lines(80)).replace("CFINAL", "COTHER", 1))
+    reproduce("only=[cycle]", "cycle=cycle")
+    (row,) = stored("cycle")["kinds"].values()
+    assert (row["transitions"], row["verdicts"], row["safe_landings"]) == (2, {"refused": 1, "flyable": 1}, 1)
+    assert "| `refused` |" in page()
+    assert_tables_are_square(page())
+
+
 def test_the_papers_limits_are_fewer_than_our_rules():
     class Holder:
         def predict(self, *_, **__):

@@ -1,0 +1,74 @@
+"""The real aircraft types on published approaches."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from experiments.reproduce.bench import Bench, Figures, assess
+from experiments.reproduce.published import Transition, failed_check, without_track
+from rnp_envs import InputError
+from rnp_envs.assessment.outcomes import Outcome
+from rnp_envs.assessment.statistics import summarise_flights
+from rnp_policies.loading import BUNDLED
+
+_KEPT = ("episodes", "successes", "stabilised", "flight_technical_error", "ride", "violations", "end_reasons")
+
+
+class _Entrant(NamedTuple):
+    aircraft: str
+    policy: str
+    pilot: str
+
+
+_LEARNED = (_Entrant("a320", "fms", "fleet-pilot"), _Entrant("a320", "descent", "fleet-pilot"))
+
+
+class _Flown(NamedTuple):
+    """One transition. Its fuel is that of one more flight, in calm air, and is None unless that was compliant."""
+
+    flights: Sequence[Outcome]
+    fuel_lb: float | None
+    optimum_lb: float | None
+
+
+def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
+    settings = bench.settings.fleet
+    count = min(settings.transitions or len(transitions), len(transitions))
+    drawn = sorted(random.Random(0).sample(transitions, count))
+    entrants = [_Entrant(aircraft, "fms", "pid") for aircraft in settings.aircraft]
+    entrants += [each for each in _LEARNED if each.aircraft in settings.aircraft and _is_bundled(each)]
+    rows = []
+    for entrant in entrants:
+        cases = [(entrant, each, settings.episodes, index * settings.episodes) for index, each in enumerate(drawn)]
+        results = bench.spread(_fly, cases, " ".join(entrant))
+        rows.append(entrant._asdict() | _total([each for each in results if each is not None]))
+    return {"found": len(transitions), "drawn": count, "episodes": settings.episodes, "rows": rows}
+
+
+def _is_bundled(entrant: _Entrant) -> bool:
+    return all(name == "fms" or (name in BUNDLED and BUNDLED[name].exists()) for name in entrant[1:])
+
+
+def _fly(entrant: _Entrant, transition: Transition, episodes: int, seed: int) -> _Flown | None:
+    """None if the reader refuses the transition, or it fails a check for this type."""
+    keys = entrant._asdict() | transition._asdict() | {"seed": seed}
+    try:
+        windy = assess(**keys, episodes=episodes)
+    except InputError:
+        return None
+    if failed_check(windy):
+        return None
+    calm = assess(**keys, episodes=1, wind="none", baselines=True).metrics  # the optimum comes with the baselines
+    return _Flown([without_track(each) for each in windy.flights], calm["fuel_lb_mean"], calm["optimum_fuel_lb_mean"])
+
+
+def _total(flown: Sequence[_Flown]) -> Figures:
+    flights = [flight for each in flown for flight in each.flights]
+    figures = summarise_flights(flights)
+    pairs_lb = [(each.fuel_lb, each.optimum_lb) for each in flown if each.fuel_lb and each.optimum_lb]
+    return {key: figures[key] for key in _KEPT} | {
+        "transitions": len(flown),
+        "landed": sum(each.landed for each in flights),
+        "calm_flights": len(pairs_lb),
+        "fuel_over_optimum": sum(own for own, _ in pairs_lb) / sum(best for _, best in pairs_lb) if pairs_lb else None,
+    }
