@@ -9,6 +9,12 @@ task:
   steps: 150000
 
 when:   # defaults that depend on another key
+  route, reward, algo.name:
+    none|1, none|shaped, discrete_sac:   # route 1 is soon flown within the rules, so the rest of a short run goes on fuel
+      task: {steps: 48000}
+      fuel_weight: 3
+      algo: {learning_rate: {start: 3.0e-3}, gradient_steps: 4, tau: 0.05, huber_delta: 0.9}
+      validation: {at: [0.8, 0.9], min_gap_steps: 4000, episodes: 15}
   reward:
     r1:   # best_reward applies AbsorbingEnds
       task: {steps: 100000, best_reward: 1}

@@ -5,8 +5,11 @@ Hydra can choose a file only by a config group, and `reward=` or `aircraft=` is 
     when:
       reward:
         r1: {task: {steps: 150000}}
+      route, algo.name:
+        1|2, discrete_sac: {task: {steps: 48000}}
 
-A key that is null has the value "none". Later presets win over earlier ones, and what the user types wins over all.
+Commas join conditions that must all hold, and bars part the values that each allows. A key that is null has the value
+"none". Later presets win over earlier ones, and what the user types wins over all.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,12 +25,25 @@ def apply_presets(config: DictConfig, typed_keys: Sequence[str]) -> None:
     """Apply the presets that match, and remove them all. An argument that this `algo` lacks is skipped."""
     with open_dict(config):
         presets: Any = config.pop(PRESETS, None)
-        for key, choices in (presets or {}).items():
-            for path, value in leaves(choices.get(str(config.get(key)).strip().lower(), {})):
-                is_typed = any(f"{path}.".startswith(f"{typed}.") for typed in typed_keys if typed not in GROUPS)
-                group, _, argument = path.partition(".")
-                if not is_typed and (group != "algo" or argument.split(".")[0] in config.algo):
-                    OmegaConf.update(config, path, value)
+    matching = [
+        preset
+        for keys, choices in (presets or {}).items()
+        for values, preset in choices.items()
+        if _holds(config, keys, values)
+    ]
+    for preset in matching:
+        for path, value in leaves(preset):
+            is_typed = any(f"{path}.".startswith(f"{typed}.") for typed in typed_keys if typed not in GROUPS)
+            group, _, argument = path.partition(".")
+            if not is_typed and (group != "algo" or argument.split(".")[0] in config.algo):
+                OmegaConf.update(config, path, value, force_add=True)
+
+
+def _holds(config: DictConfig, keys: str, values: object) -> bool:
+    return all(
+        str(OmegaConf.select(config, key.strip())).strip().lower() in allowed.strip().split("|")
+        for key, allowed in zip(keys.split(","), str(values).split(","), strict=True)
+    )
 
 
 def leaves(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

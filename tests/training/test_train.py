@@ -169,7 +169,13 @@ def test_schedules():
 
 @pytest.mark.parametrize(
     ("line", "huber_delta", "best_reward"),
-    [("", 0.3, None), ("reward=R1", 5, 1), ("reward=r2 algo.huber_delta=2", 2, 2), ("reward=r2 algo=qrdqn", None, 2)],
+    [
+        ("", 0.9, None),
+        ("route=2", 0.3, None),
+        ("reward=R1", 5, 1),
+        ("reward=r2 algo.huber_delta=2", 2, 2),
+        ("reward=r2 algo=qrdqn", None, 2),
+    ],
 )
 def test_the_papers_rewards_bring_their_recipe_and_typed_keys_win(train, line, huber_delta, best_reward):
     train(f"{line} steps=8")
