@@ -10,7 +10,6 @@ from typing import Any, cast
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
-import rnp_policies
 from experiments import cli
 from rnp_envs import InputError, Wind, load_procedure, save_procedure
 from rnp_envs.envs.base import FlightEnv
@@ -18,7 +17,6 @@ from rnp_envs.files import replacing
 from rnp_envs.policy import FrozenPolicy, role_in
 from rnp_envs.procedures.loading import bundled_routes
 from rnp_policies.evaluation.controllers import AIRCRAFT_FILE, PILOT_FILE, ROUTE_FILE
-from rnp_policies.loading import BUNDLED
 
 _LISTED_ROUTE_FILE = "route-{}.yaml"
 # Set at the top of the settings, not under `env`.
@@ -81,7 +79,7 @@ class Airspace:
             self.kwargs["aircraft"] = str(sheet)
             self.about["aircraft"] = AIRCRAFT_FILE
             self.copies[AIRCRAFT_FILE] = lambda draft: draft.write_bytes(sheet.read_bytes())
-        elif not cli.names_code(choice):
+        elif isinstance(self.kwargs["aircraft"], str):
             self.about["aircraft"] = choice.strip().lower()
 
     def _choose_route(self, settings: dict[str, Any], resumed: Path | None) -> None:
@@ -102,15 +100,9 @@ class Airspace:
             self.copies[ROUTE_FILE] = partial(save_procedure, route)
 
     def _choose_pilot(self, resumed: Path | None) -> None:
-        pilot = _copy(resumed, PILOT_FILE) or self.kwargs.get("pilot") or self.about["pilot"] or "pilot"
-        if isinstance(pilot, str | Path):
-            names = [*(name for name in BUNDLED if name.endswith("pilot")), "pid"]
-            if str(pilot).lower() not in names and not Path(pilot).expanduser().exists():
-                choices = f"{', '.join(names)}, or give a run's folder, a policy.npz or module:name"
-                raise InputError(f"unknown pilot {pilot!r}; choose from {choices}")
-            self.about["pilot"] = str(pilot).lower()
-            pilot = rnp_policies.load(pilot)
-        self.kwargs["pilot"] = pilot
+        """The env knows which one suits its aircraft."""
+        self.kwargs["pilot"] = _copy(resumed, PILOT_FILE) or self.kwargs.get("pilot")
+        pilot = self.kwargs["pilot"] = cast(Any, self.make()).pilot.policy
         if isinstance(pilot, FrozenPolicy):
             self.about["pilot"] = PILOT_FILE
             self.copies[PILOT_FILE] = pilot.save
@@ -127,13 +119,8 @@ def _arguments(env_id: str) -> dict[str, Any]:
     cli.require_keys("task.env_id", [env_id], [each for each in gym.registry if role_in(each)])
     spec = gym.spec(env_id)
     env_class: Any = load_env_creator(str(spec.entry_point))
-    parameters = (each for base in reversed(env_class.mro()) for each in _parameters(base))
-    fixed = ("render_mode", *spec.kwargs)
-    return {each.name: each.default for each in parameters if each.default is not each.empty and each.name not in fixed}
-
-
-def _parameters(base: type) -> list[inspect.Parameter]:
-    return list(inspect.signature(base).parameters.values()) if issubclass(base, FlightEnv) else []
+    parameters = inspect.signature(env_class).parameters
+    return {name: each.default for name, each in parameters.items() if name not in ("render_mode", *spec.kwargs)}
 
 
 def _copy(resumed: Path | None, name: str) -> Path | None:

@@ -17,7 +17,7 @@ _ERRORS = {
     "error_heading_deg": "heading_deg",
     "error_altitude_ft": "altitude_ft",
     "error_airspeed_fps": "airspeed_fps",
-    "offset_m": "cross_track_m",
+    "cross_track_m": "cross_track_m",
 }
 _ZERO_IF_ABSENT = ("violations/", "ends/", "reward_terms/")  # so that each is a mean over all the flights
 _SB3_TAGS = {

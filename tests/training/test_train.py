@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import sys
 import zipfile
 from pathlib import Path
@@ -13,6 +14,7 @@ from stable_baselines3 import A2C, DQN, PPO, SAC
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import experiments.train
+import rnp_envs
 import rnp_policies
 from experiments.train import trainer
 from experiments.train.command import main
@@ -236,3 +238,38 @@ def test_shares_are_of_all_flights_and_fuel_is_of_the_successes():
     tags = Tags("rollout")
     tags.of(means(flights))
     assert tags.of(means(flights[:1]))["rollout_ends/ground"] == 0
+
+
+def test_own_reward_and_observation_are_trained_on_and_plotted(train, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("my_task.py").write_text("def a_point(step):\n    return 1.0\n\nfeatures = ['bank_deg']")
+    train("reward=my_task:a_point +env.observation=my_task:features steps=8")
+    del sys.modules["my_task"]
+    assert rnp_policies.load("run").features == ("bank_deg",)
+    (row,) = curve()
+    assert row["return"] == row["episode_steps"]
+    (point,) = EventAccumulator("run").Reload().Scalars("validation_reward_terms/reward")
+    assert point.value == float(row["return"])
+
+
+def test_a_descent_keeps_its_sheet_its_routes_and_the_pilot_that_suits_them(train):
+    shutil.copy(next(Path(rnp_envs.__file__).parent.rglob("b738.yaml")), "mine.yaml")
+    save_procedure(load_procedure("1-landing"), "draft.yaml")
+    train("task=descent aircraft=mine.yaml route=[draft.yaml,kchs-h33z] steps=8")
+    Path("mine.yaml").unlink()
+    Path("draft.yaml").unlink()
+    train("resume=run steps=16")
+    policy = rnp_policies.load("run")
+    assert (policy.role, policy.aircraft, curve()[-1]["steps"]) == ("descent", "aircraft.yaml", "16")
+    assert [load_procedure(f"run/{name}") for name in policy.about["route"]] == [
+        load_procedure("1-landing"),
+        load_procedure("kchs-h33z"),
+    ]
+    assert rnp_policies.load("run/pilot.npz").features == rnp_policies.load("fleet-pilot").features
+
+
+def test_a_fleet_pilot_is_ranked_by_its_own_episodes(train):
+    train("task=multitask aircraft=fleet steps=8 env.episode_s=5")
+    policy = rnp_policies.load("run")
+    assert (policy.role, policy.aircraft) == ("pilot", "fleet")
+    assert "step_test_rate" not in curve()[0]
