@@ -22,8 +22,9 @@ def minima(desk: DeskCheck) -> Table:
     rows: list[Row] = [
         (Cell("Minimum", note=found.method), Cell(estimate, _TONES[judged.verdict], found.controlled_by)),
     ]
-    if found.coded_ft is not None:
-        rows.append(("Coded in the data, for the lowest line", number(found.coded_ft, 0, "ft")))
+    for line in found.lines:
+        if line.coded_ft is not None:
+            rows.append((f"Coded in the data, for {line.name}", number(line.coded_ft, 0, "ft")))
     if len(found.lines) > 1:
         lines = "; ".join(f"{line.name}: {number(line.altitude_ft, 0, 'ft')}" for line in found.lines)
         rows.append((Cell("Each line", note="before the missed approach is allowed for"), lines))

@@ -85,6 +85,8 @@ def _profile(plots: Plots, study: Study, ground: GroundProfile | None) -> Axes:
         at_nm = float(charts.to_go_nm(plots.path, plots.path.fix_along_m[index]))
         # Each label is on the side of its limit that the flights keep off.
         sides = {fix.max_altitude_ft: ((5, 9), "left"), fix.min_altitude_ft: ((-5, -9), "right")}
+        if index == 0:  # to its left is the axis
+            sides[fix.min_altitude_ft] = ((7, 9), "left")
         for bound_ft, (offset_pt, side) in sides.items():
             if bound_ft is not None:
                 charts.write_label(axes, f"{bound_ft:,.0f}", (at_nm, bound_ft), offset_pt, ha=side, color=LIMIT)

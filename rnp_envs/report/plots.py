@@ -115,7 +115,9 @@ class Plots:
         charts.draw_limits(axes, -limit_ft, limit_ft)
         final_nm = to_go_nm(self.path, self.path.fix_along_m[self.procedure.faf_index])
         axes.set(xlim=(final_nm, 0), xlabel="Distance to go (NM)", ylabel="Truly above the path (ft)")
-        return finish(axes, "The final, down to 200 ft. The limit is on what the aircraft's instruments show.")
+        return finish(
+            axes, "The final, down to 200 ft. The altimeter's error counts in this picture, but not in the rule."
+        )
 
     def touchdowns(self, runway: Runway) -> Picture:
         axes = new_figure().subplots()
