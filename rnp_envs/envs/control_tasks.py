@@ -116,5 +116,5 @@ def _step(rng: np.random.Generator, usual: float, large: tuple[float, float], sm
 STOCK_TASKS = {"varied": VariedTasks(), "paper": PaperTasks()}
 # An airliner is flown more gently, and has half the paper's drag to slow or descend on.
 FLEET_TASKS = STOCK_TASKS | {
-    "varied": VariedTasks(50.0, 400.0, (-45, 45), (-300, 300), (-25, 25), (-0.04, 0.02)),
+    "varied": VariedTasks(50.0, 400.0, (-70, 70), (-300, 300), (-25, 25), (-0.06, 0.05)),
 }

@@ -41,7 +41,6 @@ FLEET_LAYOUT = Layout(
     Feature("airspeed_error_fine_fps", 5.0, lambda cockpit: cockpit.errors.airspeed_fps),
     Feature("airspeed_error_fps", 25.0, lambda cockpit: cockpit.errors.airspeed_fps),
     Feature("roll_rate_rad_s", 0.1, lambda cockpit: cockpit.state.roll_rate_rad_s),
-    Feature("lever", 1.0, lambda cockpit: cockpit.lever),
     Feature("last_pitch", 1.0, lambda cockpit: cockpit.action[0]),
     Feature("last_roll", 1.0, lambda cockpit: cockpit.action[1]),
     Feature("last_thrust", 1.0, lambda cockpit: cockpit.action[2]),
@@ -55,8 +54,7 @@ class FleetCockpit(Cockpit):
     acceleration take in still air.
 
     Attributes:
-        lever: The thrust lever, from 0 at idle to 1 at climb power, before its stops.
-        most_lever: Its forward stop, which a go-around moves.
+        most_lever: The thrust lever's forward stop, which a go-around moves. Idle is 0, and climb power 1.
     """
 
     layouts: ClassVar[dict[str, Layout]] = {"default": FLEET_LAYOUT}
@@ -67,7 +65,6 @@ class FleetCockpit(Cockpit):
         self._steady_fps = aircraft.state.airspeed_fps
         self._fly_by_wire = FlyByWire(aircraft.type)
         self._selection_kt = aircraft.type.selection_speeds_kt(aircraft.state.weight_lb)
-        self.lever = aircraft.trim.throttle
         self.most_lever = 1.0
         super().__init__(aircraft, sensors)
 
@@ -112,9 +109,9 @@ class FleetCockpit(Cockpit):
         acceleration_g = self.targets.acceleration_fps2 / GRAVITY_FPS2 + authority.acceleration_g * thrust
         thrust_lb = drag_lb + before.weight_lb * (acceleration_g + climb_fps / self._steady_fps)
         idle_lb, climb_lb = sheet.engine.thrusts_lb(steady_kt, before.altitude_ft, atmosphere.deviation_c)
-        self.lever = (thrust_lb - idle_lb) / (climb_lb - idle_lb)
+        lever = (thrust_lb - idle_lb) / (climb_lb - idle_lb)
 
-        state = self._sense(aircraft.step(elevator, aileron, rudder, min(self.lever, self.most_lever)))
+        state = self._sense(aircraft.step(elevator, aileron, rudder, min(lever, self.most_lever)))
         self._filter_gusts(before, state)
         return state
 

@@ -14,6 +14,7 @@ _ROLL_DAMPING_PER_S = 2.5
 _YAW_STIFFNESS_PER_S2 = 1.0
 _YAW_DAMPING_PER_S = 1.6
 
+_GUARDED_BANK_DEG = 30.0  # beyond it, the stick cannot roll any further
 _MOST_LIFT_SHARE = 0.92  # of the stall's: the protection of the angle of attack
 _MOST_COMPENSATED_BANK_RAD = math.radians(35)
 
@@ -37,6 +38,8 @@ class FlyByWire:
             extra_load_g: The upward acceleration, beyond a level turn's.
         """
         bank_rad = clip(math.radians(state.bank_deg), -_MOST_COMPENSATED_BANK_RAD, _MOST_COMPENSATED_BANK_RAD)
+        if abs(state.bank_deg) > _GUARDED_BANK_DEG and roll_rate_rad_s * bank_rad > 0:
+            roll_rate_rad_s = 0.0
         return (
             clip(self._elevator_rad(state, force_lb, extra_load_g, bank_rad) / TRAVEL_RAD.elevator, -1.0, 1.0),
             clip(self._aileron_rad(state, force_lb, roll_rate_rad_s) / TRAVEL_RAD.aileron, -1.0, 1.0),

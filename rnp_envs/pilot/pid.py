@@ -112,7 +112,7 @@ class PidPilot(Law):
     )
 
     def act(self, seen: dict[str, float], memory: Any) -> tuple[tuple[float, ...], Any]:
-        if "lever" in seen:
+        if "last_thrust" in seen:
             return _fleet_action(seen), None
         return self._five_loops(seen, memory)
 

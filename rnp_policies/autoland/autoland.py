@@ -67,12 +67,14 @@ class Autoland(Law):
         memory = memory or self._begin(seen)
         if "trim_elevator" in seen:
             return self._surfaces(seen, memory), memory
+        speed_share = seen["airspeed_mps"] / fleet_laws.DESIGN_SPEED_MPS  # a slow type would land on its nose wheel
+        speed_error_mps = seen["steady_speed_error_mps"] - speed_share * self._extra_speed_mps(seen, memory)
         wanted_sink_mps = self._flare_sink_mps(seen, memory)
         if self.flare and wanted_sink_mps is not None:
-            return fleet_laws.flare(seen, wanted_sink_mps, self.flare.time_constant_s), memory
+            return fleet_laws.flare(seen, wanted_sink_mps, self.flare.time_constant_s, speed_error_mps), memory
         command_deg, _, lead_mps = self._couple(seen, memory, fleet_laws.DESIGN_SPEED_MPS)
         path_rad = math.radians(command_deg) / (1 + self.autopilot.pitch_per_path)  # as the basic autopilot settles
-        return fleet_laws.glide(seen, lead_mps + fleet_laws.DESIGN_SPEED_MPS * path_rad), memory
+        return fleet_laws.glide(seen, lead_mps + fleet_laws.DESIGN_SPEED_MPS * path_rad, speed_error_mps), memory
 
     def _surfaces(self, seen: dict[str, float], memory: Memory) -> tuple[float, ...]:
         """For the paper's aircraft, which has no fly-by-wire."""
@@ -136,13 +138,15 @@ class Autoland(Law):
             memory.pitch_integral += STEP_S * error_rad
         return elevator
 
-    def _throttle(self, seen: dict[str, float], memory: Memory) -> float:
-        gains = self.autopilot
+    def _extra_speed_mps(self, seen: dict[str, float], memory: Memory) -> float:
         gust_mps = _wind_mps(seen) - memory.wind_mps
         memory.wind_mps += gust_mps * STEP_S / _WIND_AVERAGE_S
         memory.gust_mps += (abs(gust_mps) - memory.gust_mps) * STEP_S / _WIND_AVERAGE_S
-        extra_mps = gains.extra_speed_mps(memory.wind_mps, memory.gust_mps, seen["wheel_height_m"])
-        error_mps = seen["speed_error_mps"] - extra_mps
+        return self.autopilot.extra_speed_mps(memory.wind_mps, memory.gust_mps, seen["wheel_height_m"])
+
+    def _throttle(self, seen: dict[str, float], memory: Memory) -> float:
+        gains = self.autopilot
+        error_mps = seen["speed_error_mps"] - self._extra_speed_mps(seen, memory)
         correction = gains.throttle_per_speed * error_mps + gains.throttle_per_speed_integral * memory.speed_integral
         wanted = seen["trim_throttle"] - correction
         if 0.0 < wanted < 1.0:

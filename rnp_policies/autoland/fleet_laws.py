@@ -12,7 +12,10 @@ _GRAVITY_MPS2 = GRAVITY_FPS2 * M_PER_FT
 _CLIMB_GAIN_PER_S = 1.0
 _FLARE_GAIN_PER_S = 1.2
 _SPEED_GAIN_PER_S = 0.08
-_RETARD_G = 0.02
+_FLARE_BLEED_MPS = 1.5
+_FLARE_PITCHES_DEG = (0.3, 10.0)  # keeps the nose wheel and the tail off the runway
+_PITCH_LEAD_S = 0.5
+_PITCH_GUARD_MPS2_PER_DEG = 0.7
 _SHORT_FINAL_M = 30.0  # below this height, precision counts for more than comfort
 _LOW_SPEED_GAIN_PER_S = 0.25  # against the wind's shear
 _BANK_GAIN_PER_S = 1.0
@@ -22,16 +25,23 @@ _DECRAB_HEIGHT_M = 3.0
 _LATERAL = Lateral(closing_time_s=10.0, closing_mps2=0.6, bank_per_drift=0.03, bank_per_rudder=0.06)
 
 
-def glide(seen: dict[str, float], wanted_rate_mps: float) -> tuple[float, ...]:
+def glide(seen: dict[str, float], wanted_rate_mps: float, speed_error_mps: float) -> tuple[float, ...]:
     """The action that moves away from the glide path at the rate that the coupler wants."""
     climb_mps2 = _CLIMB_GAIN_PER_S * (wanted_rate_mps - seen["path_error_rate_mps"])
     gain_per_s = _LOW_SPEED_GAIN_PER_S if seen["wheel_height_m"] < _SHORT_FINAL_M else _SPEED_GAIN_PER_S
-    return _action(seen, climb_mps2, -gain_per_s * seen["steady_speed_error_mps"] / _GRAVITY_MPS2)
+    return _action(seen, climb_mps2, -gain_per_s * speed_error_mps / _GRAVITY_MPS2)
 
 
-def flare(seen: dict[str, float], wanted_sink_mps: float, time_constant_s: float) -> tuple[float, ...]:
+def flare(
+    seen: dict[str, float], wanted_sink_mps: float, time_constant_s: float, speed_error_mps: float
+) -> tuple[float, ...]:
+    """The thrust comes back only if there is speed to spare, since a slow touchdown strikes the tail."""
     sink_mps = -seen["climb_mps"]
-    return _action(seen, sink_mps / time_constant_s + _FLARE_GAIN_PER_S * (sink_mps - wanted_sink_mps), -_RETARD_G)
+    acceleration_g = -_LOW_SPEED_GAIN_PER_S * (speed_error_mps + _FLARE_BLEED_MPS) / _GRAVITY_MPS2
+    climb_mps2 = sink_mps / time_constant_s + _FLARE_GAIN_PER_S * (sink_mps - wanted_sink_mps)
+    coming_deg = seen["pitch_deg"] + _PITCH_LEAD_S * math.degrees(seen["pitch_rate_rad_s"])
+    least_mps2, most_mps2 = (_PITCH_GUARD_MPS2_PER_DEG * (limit_deg - coming_deg) for limit_deg in _FLARE_PITCHES_DEG)
+    return _action(seen, clip(climb_mps2, least_mps2, most_mps2), acceleration_g)
 
 
 def _action(seen: dict[str, float], climb_mps2: float, acceleration_g: float) -> tuple[float, ...]:
