@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from rnp_envs.assessment.survey.table import read_rows
-
 import rnp_policies
 from experiments import cli
 from experiments.reproduce.bench import Bench, Figures
+from rnp_envs.assessment.survey.table import read_rows
 
 KINDS = {"RNAV (GPS)": "R[0-9]*", "RNP AR": "H[0-9]*", "ILS": "I[0-9]*"}  # by the approach's coded name
 

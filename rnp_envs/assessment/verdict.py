@@ -135,7 +135,8 @@ def _against_aircraft(study: Study) -> Iterator[str]:
     if overruns:
         place = overruns[0].worst["touchdown_stop_m"].place
         yield f"{place}: the runway is too short. {counted(len(overruns), 'flight')} touched down well and overran."
-    hopeless_lb = [each.weight_lb for each in study.flown_by_none() if study.optimum_lb.get(each.weight_lb, 0) is None]
+    without_descent = {weight_lb for weight_lb, fuel_lb in study.optimum_lb.items() if fuel_lb is None}
+    hopeless_lb = [each.weight_lb for each in study.flown_by_none() if each.weight_lb in without_descent]
     if hopeless_lb:
         yield f"At {number(min(hopeless_lb), 0, 'lb')}, no descent within its drag and speeds keeps the rules."
     needed = study.needed_climb_ft_per_nm

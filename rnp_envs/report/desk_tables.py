@@ -8,7 +8,7 @@ from rnp_envs.assessment.wording import amount, number
 from rnp_envs.procedures.findings import CheckLimits, Finding
 from rnp_envs.procedures.obstacles import Clearance
 from rnp_envs.procedures.procedure import Limits
-from rnp_envs.report.page import Cell, Row, Table, Tone
+from rnp_envs.report.page import Cell, Table, TableRow, Tone
 
 _TONES: dict[str, Tone] = {"fail": "bad", "caution": "caution", "not assessed": "plain", "pass": "plain"}
 
@@ -19,7 +19,7 @@ def minima(desk: DeskCheck) -> Table:
     estimate = f"{number(found.decision_altitude_ft, 0, 'ft')} ({number(found.decision_height_ft, 0, 'ft')} high)"
     if not found.is_assessed:
         estimate = f"Not assessed; at least {estimate}"
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         (Cell("Minimum", note=found.method), Cell(estimate, _TONES[judged.verdict], found.controlled_by)),
     ]
     for line in found.lines:
@@ -47,7 +47,7 @@ def findings(checks: Iterable[Finding]) -> Table:
 
 
 def obstacles(clearances: Sequence[Clearance]) -> Table:
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         (
             Cell(each.leg, note=each.segment),
             Cell(each.obstacle.label, note=f"{'primary' if each.in_primary_area else 'secondary'} area"),

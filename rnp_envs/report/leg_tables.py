@@ -11,7 +11,7 @@ from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.procedures.procedure import Fix, Leg
-from rnp_envs.report.page import Cell, Row, Table
+from rnp_envs.report.page import Cell, Table, TableRow
 from rnp_envs.report.tables import margin_cell
 
 _ALTITUDE_RULES = ("vertical_path", "segment_altitude", "min_altitude", "max_altitude")
@@ -58,7 +58,7 @@ def legs(outcomes: Sequence[Outcome]) -> Table:
     return Table((*columns, "Bank margin", "Fastest sink"), rows, caption)
 
 
-def _leg_row(name: str, leg: Leg, samples: _Samples) -> Row:
+def _leg_row(name: str, leg: Leg, samples: _Samples) -> TableRow:
     shape = "arc" if leg.arc else "straight"
     title = Cell(name, note=f"{leg.segment}, {shape}, RNP\N{NO-BREAK SPACE}{leg.rnp_nm:g}")
     off_nm = np.abs(samples["true_cross_track_m"]) / M_PER_NM
@@ -85,7 +85,7 @@ def fixes(outcomes: Sequence[Outcome]) -> Table:
             past = np.flatnonzero(each.track["along_m"] >= along_m - 1e-6) if along_m else [0]
             if any((fix.min_altitude_ft, fix.max_altitude_ft, fix.min_speed_kt, fix.max_speed_kt)):
                 crossings[fix] += [(each.track, sample) for sample in past[:1]]
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         [
             fix.name,
             _constraint(fix.min_altitude_ft, fix.max_altitude_ft, "ft"),

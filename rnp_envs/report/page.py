@@ -34,7 +34,7 @@ class Cell:
     note: str = ""
 
 
-Row = Sequence[str | Cell]
+TableRow = Sequence[str | Cell]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Table:
     """The first column names the row."""
 
     columns: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
     caption: str = ""
 
 

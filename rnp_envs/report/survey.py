@@ -6,7 +6,7 @@ from pathlib import Path
 from rnp_envs.assessment.survey.rows import VERDICTS
 from rnp_envs.assessment.survey.table import read_rows
 from rnp_envs.assessment.wording import counted
-from rnp_envs.report.page import Cell, Row, Section, Table, write_page
+from rnp_envs.report.page import Cell, Section, Table, TableRow, write_page
 
 INDEX_FILE = "index.html"
 
@@ -25,7 +25,7 @@ _MOST_UNFOLDED = 200
 def count_verdicts(table: Path) -> Table:
     counts = Counter((row["aircraft"], row["verdict"]) for row in read_rows(table))
     types = list(dict.fromkeys(aircraft for aircraft, _ in counts))
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         (Cell(verdict, note=_MEANINGS[verdict]), *(f"{counts[aircraft, verdict]:,}" for aircraft in types))
         for verdict in VERDICTS
         if any(counts[aircraft, verdict] for aircraft in types)
@@ -35,7 +35,7 @@ def count_verdicts(table: Path) -> Table:
 
 def write_index(table: Path, title: str) -> None:
     """Write the page beside the table. Within a verdict, the rows with the most cautions come first."""
-    by_verdict: dict[str, list[tuple[int, Row]]] = defaultdict(list)
+    by_verdict: dict[str, list[tuple[int, TableRow]]] = defaultdict(list)
     for row in read_rows(table):
         name = Cell(" ".join((row["airport"], row["approach"], row["transition"])), note=row["aircraft"])
         by_verdict[row["verdict"]].append(

@@ -12,7 +12,7 @@ from rnp_envs.assessment.verdict import judge
 from rnp_envs.assessment.wording import KG_PER_LB, margin_text, mass, number, span
 from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.flight.units import FPS_PER_KT, M_PER_FT, M_PER_NM
-from rnp_envs.report.page import Cell, Row, Table, Tone
+from rnp_envs.report.page import Cell, Table, TableRow, Tone
 
 # The title, the unit, its size in the figure's own unit, and the digits
 _DIFFERENCES = (
@@ -61,7 +61,7 @@ def _figures(flights: Sequence[Outcome], study: Study) -> dict[str, str]:
     if any(each.landing for each in study.outcomes):
         figures["Safe landings"] = f"{summary['safe_landings']} of {summary['landings']}"
     figures["Fuel (lb)"] = number(fuel_lb, 1)
-    figures["Fuel (kg)"] = number(fuel_lb and fuel_lb * KG_PER_LB, 1)
+    figures["Fuel (kg)"] = "-" if fuel_lb is None else number(fuel_lb * KG_PER_LB, 1)
     if len(_flyers(study)) > 1:
         ratio = fuel_ratio(flights, study.outcomes)
         figures["Relative fuel"] = "-" if ratio is None else f"{ratio:.0%}"
@@ -69,7 +69,7 @@ def _figures(flights: Sequence[Outcome], study: Study) -> dict[str, str]:
     if not has_runway:
         end_fps = summary["end_airspeed_fps_mean"]
         figures["End altitude (ft)"] = number(summary["end_altitude_ft_mean"])
-        figures["End true airspeed (kt)"] = number(end_fps and end_fps / FPS_PER_KT)
+        figures["End true airspeed (kt)"] = "-" if end_fps is None else number(end_fps / FPS_PER_KT)
     return figures
 
 
@@ -89,7 +89,7 @@ def ride(study: Study) -> Table:
 
 def navigation(study: Study) -> Table:
     summary = summarise_flights(study.outcomes)
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         (Cell(title, note=note), *(number(error_m / M_PER_NM, 3, "NM") for error_m in summary[key].values()))
         for title, note, key in (
             ("Flight technical error", "by the aircraft's sensors", "flight_technical_error"),
@@ -111,7 +111,7 @@ def missed_approaches(study: Study) -> Table:
         is_short = needed is not None and ft_per_nm is not None and ft_per_nm < needed
         return Cell(number(ft_per_nm, 0, "ft/NM"), short if is_short else "plain")
 
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         (
             Cell(str(each.seed), note=number(each.weight_lb, 0, "lb")),
             Cell(each.go_around.end_reason.replace("_", " "), "good" if each.go_around.success else "bad"),
@@ -154,7 +154,7 @@ def margin_cell(rule: str, margin: float, note: str = "") -> Cell:
 def differences(comparison: Comparison) -> Table:
     metrics = comparison.metrics()
     studies = (comparison.route, comparison.other)
-    rows: list[Row] = [("Verdict", *(judge(study).kind.replace("_", " ") for study in studies), "", "")]
+    rows: list[TableRow] = [("Verdict", *(judge(study).kind.replace("_", " ") for study in studies), "", "")]
     for name, title, unit, size, digits in _DIFFERENCES if comparison.pairs else ():
         means = [mean(FIGURES[name](pair[side]) / size for pair in comparison.pairs) for side in (0, 1)]
         figures = [number(value, digits) for value in (*means, metrics[f"{name}_difference"] / size)]
@@ -171,7 +171,7 @@ def differences(comparison: Comparison) -> Table:
 
 def margin_differences(comparison: Comparison) -> Table:
     worsts = [worst_margins(study.outcomes) for study in (comparison.route, comparison.other)]
-    rows: list[Row] = [
+    rows: list[TableRow] = [
         (
             ALL_RULES[rule].title,
             *(margin_cell(rule, own[rule].margin) for own in worsts),

@@ -32,11 +32,10 @@ from rnp_policies.evaluation.controllers import (
     own_route,
     references_for,
 )
-from rnp_policies.evaluation.settings import FLIGHT_KEYS, Settings, as_path, refuse_empty
+from rnp_policies.evaluation.settings import FLIGHT_KEYS, EvaluationKeys, as_path, refuse_empty
 
 _PILOT_EPISODES = 100
 _THIS_RUN = "this run"
-_USUAL_ROUTES = {True: "1", False: "kchs-h33z"}  # by whether the aircraft is the paper's
 _OWN_CHANNEL = {"RNP/Heading-v0": "heading_deg", "RNP/Altitude-v0": "altitude_ft", "RNP/Velocity-v0": "airspeed_fps"}
 
 
@@ -64,7 +63,7 @@ def evaluate(policy: Choice | None = None, **keys: Any) -> Assessment:
         The `metrics`, with `show()` to print them and `save(folder)` to write the report.
     """
     refuse_empty("policy", policy)
-    settings = Settings.read(keys)
+    settings = EvaluationKeys.read(keys)
     if not all(choice is None or is_name(choice) for choice in (policy, settings.pilot, settings.observation)):
         settings = replace(settings, jobs=1)  # a live object may hold an env or a GPU, which no worker could take over
     if policy is None:
@@ -93,7 +92,7 @@ def evaluate_in_env(policy: Policy, env_id: str, env_kwargs: Mapping[str, Any], 
     return PilotAssessment(_THIS_RUN, results, _channels(env_id))
 
 
-def _assess_pilot(controller: Controller, settings: Settings) -> Assessment:
+def _assess_pilot(controller: Controller, settings: EvaluationKeys) -> Assessment:
     subject = f"the tests of a pilot; to fly over it, give pilot={controller.name}, not policy="
     settings.refuse(FLIGHT_KEYS, subject)
     first_seed = TEST_SEED + settings.seed
@@ -120,11 +119,11 @@ def _channels(env_id: str) -> list[str]:
     return [_OWN_CHANNEL[env_id]] if env_id in _OWN_CHANNEL else list(STEPS)
 
 
-def _assess_procedure(controller: Controller | None, settings: Settings) -> Assessment:
+def _assess_procedure(controller: Controller | None, settings: EvaluationKeys) -> Assessment:
     settings.refuse(["whole_envelope"], "a planner; it is for a pilot's step tests")
     if settings.route is None:
         aircraft = controller.aircraft if controller else load_aircraft(settings.aircraft or "paper")
-        settings = replace(settings, route=_USUAL_ROUTES[aircraft.is_stock])
+        settings = replace(settings, route="1" if aircraft.is_stock else "kchs-h33z")
     drafts = settings.drafts()
     procedure = drafts[0] if drafts else None
     controller = controller or default_controller(procedure, settings.pilot, settings.aircraft)

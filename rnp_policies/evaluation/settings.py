@@ -28,7 +28,7 @@ File = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Settings:
+class EvaluationKeys:
     """The arguments of `evaluate`, which explains them."""
 
     pilot: Any = None
@@ -57,7 +57,7 @@ class Settings:
     jobs: int | None = None
 
     @classmethod
-    def read(cls, given: Mapping[str, Any]) -> "Settings":
+    def read(cls, given: Mapping[str, Any]) -> "EvaluationKeys":
         """A key of None keeps its default."""
         keys = [each.name for each in fields(cls)]
         for key, value in given.items():
@@ -74,7 +74,7 @@ class Settings:
 
     def refuse(self, keys: Sequence[str], subject: str) -> None:
         """Refuse the keys that were given and mean nothing for `subject`."""
-        defaults = Settings()
+        defaults = EvaluationKeys()
         for key in keys:
             if getattr(self, key) != getattr(defaults, key):
                 raise InputError(f"{key}= does not apply to {subject}")

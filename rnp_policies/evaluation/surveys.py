@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rnp_envs.assessment.controller import CONTROL, Controller
-from rnp_envs.assessment.survey.rows import Row, SurveyPlan, read_surroundings, survey_rows
+from rnp_envs.assessment.survey.rows import SurveyPlan, SurveyRow, read_surroundings, survey_rows
 from rnp_envs.assessment.survey.selection import select_transitions
 from rnp_envs.assessment.survey.table import TABLE_FILE, append_rows, merge_tables, rows_done
 from rnp_envs.errors import InputError, require_number
@@ -17,7 +17,7 @@ from rnp_envs.procedures.loading import is_arinc_file
 from rnp_envs.report.exports import write_json
 from rnp_envs.report.survey import write_index
 from rnp_policies.evaluation.controllers import default_controller, is_name, load_controller
-from rnp_policies.evaluation.settings import File, Settings, as_path, whole_number
+from rnp_policies.evaluation.settings import EvaluationKeys, File, as_path, whole_number
 
 Patterns = str | Sequence[str] | None
 
@@ -45,7 +45,7 @@ def survey(
     missed_approaches: int = 0,
     shard: int = 0,
     shards: int = 1,
-    track: Callable[[Iterable[Row], int], Iterable[Row]] = lambda rows, count: rows,
+    track: Callable[[Iterable[SurveyRow], int], Iterable[SurveyRow]] = lambda rows, count: rows,
     **keys: Any,
 ) -> Path:
     """Write `survey.csv`, a row at a time, and then `index.html`. Called again, it goes on from the last row.
@@ -73,7 +73,7 @@ def survey(
     if not is_arinc_file(route):
         raise InputError(f"a survey needs an ARINC 424 file as route=, such as the FAA's FAACIFP18, not {route}")
     keys["missed_approaches"] = missed_approaches
-    settings = Settings.read(keys)
+    settings = EvaluationKeys.read(keys)
     episodes = whole_number("episodes", episodes, 0, _MOST)
     shards = whole_number("shards", shards, 1, _MOST)
     shard = whole_number("shard", shard, 0, shards - 1)
@@ -125,7 +125,7 @@ def _listed(patterns: Any) -> list[str]:
     return [str(patterns)] if is_name(patterns) or not isinstance(patterns, Iterable) else list(map(str, patterns))
 
 
-def _controllers(policy: File | None, settings: Settings, types: list[str]) -> dict[str, Controller]:
+def _controllers(policy: File | None, settings: EvaluationKeys, types: list[str]) -> dict[str, Controller]:
     if not all(choice is None or is_name(choice) for choice in (policy, settings.pilot)):
         raise InputError(
             "a survey takes its policy and its pilot as names or runs' folders, so that each row has a command"
@@ -144,7 +144,7 @@ def _controllers(policy: File | None, settings: Settings, types: list[str]) -> d
 
 
 def _plan(
-    settings: Settings, episodes: int, controllers: dict[str, Controller], typed: Mapping[str, Any]
+    settings: EvaluationKeys, episodes: int, controllers: dict[str, Controller], typed: Mapping[str, Any]
 ) -> SurveyPlan:
     conditions = replace(settings.conditions(), episodes=episodes)
     if not episodes:

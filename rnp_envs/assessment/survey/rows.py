@@ -23,7 +23,7 @@ from rnp_envs.procedures.arinc424 import Cycle
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits
 from rnp_envs.procedures.procedure import Procedure
 
-Row = dict[str, Any]
+SurveyRow = dict[str, Any]
 
 # From worst to best. The last stands for a transition that fails no check and was not flown.
 VERDICTS = ("procedure_fault", "error", "controller_fault", "aircraft_limit", "refused", "flyable", "not_flown")
@@ -59,7 +59,9 @@ class SurveyPlan:
         return [(names, aircraft) for names in transitions for aircraft in self.controllers]
 
 
-def survey_rows(cycle: Cycle, cases: Sequence[tuple[Names, str]], plan: SurveyPlan, jobs: int | None) -> Iterator[Row]:
+def survey_rows(
+    cycle: Cycle, cases: Sequence[tuple[Names, str]], plan: SurveyPlan, jobs: int | None
+) -> Iterator[SurveyRow]:
     """A row for each case, in order and as it is done. Only this process reads the file."""
     work = ((names, aircraft, _read(cycle, names), plan) for names, aircraft in cases)
     return stream(_row, work, jobs)
@@ -71,7 +73,7 @@ def read_surroundings(obstacles: Path | None, terrain: Path | None) -> Surroundi
     return Surroundings.read(obstacles, terrain)
 
 
-def _read(cycle: Cycle, names: Names) -> Procedure | Row:
+def _read(cycle: Cycle, names: Names) -> Procedure | SurveyRow:
     try:
         return cycle.procedure(*names)
     except Exception as error:  # one bad transition is a row
@@ -79,13 +81,13 @@ def _read(cycle: Cycle, names: Names) -> Procedure | Row:
         return row | {"reason": row["reason"].rpartition(f"{names[0]} {names[1]}: ")[2]}
 
 
-def _failure(error: Exception) -> Row:
+def _failure(error: Exception) -> SurveyRow:
     if isinstance(error, InputError):
         return {"verdict": "refused", "reason": str(error)}
     return {"verdict": "error", "reason": f"{type(error).__name__}: {error}"}
 
 
-def _row(work: tuple[Names, str, Procedure | Row, SurveyPlan]) -> Row:
+def _row(work: tuple[Names, str, Procedure | SurveyRow, SurveyPlan]) -> SurveyRow:
     names, aircraft, procedure, plan = work
     controller = plan.controllers[aircraft]
     # The seed follows from the names, so that a row is the same in any survey that holds it.
@@ -101,7 +103,7 @@ def _row(work: tuple[Names, str, Procedure | Row, SurveyPlan]) -> Row:
         return row | _failure(error)
 
 
-def _assess(procedure: Procedure, controller: Controller, conditions: Conditions, plan: SurveyPlan) -> Row:
+def _assess(procedure: Procedure, controller: Controller, conditions: Conditions, plan: SurveyPlan) -> SurveyRow:
     surroundings = read_surroundings(plan.obstacles, plan.terrain)
     desk = check_at_desk(procedure, controller.aircraft, surroundings, conditions, plan.check_limits)
     study = study_procedure(procedure, controller, conditions, desk=desk, jobs=1)
@@ -141,6 +143,6 @@ def _overrides(key: str, value: Any) -> list[str]:
         return []
     text = str(value)
     if not _PLAIN_VALUE.fullmatch(text):
-        escaped = re.sub(r"(\\*)('|\$\{|$)", lambda found: found[1] * 2 + (found[2] and "\\" + found[2]), text)
-        text = f"'{escaped}'"
+        text = re.sub(r"(\\*)('|\$\{)", r"\1\1\\\2", text)  # Hydra's escapes, for a quote and an interpolation
+        text = "'" + re.sub(r"(\\+)$", r"\1\1", text) + "'"
     return [f"{key}={text}"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from rnp_envs.assessment.survey.rows import COLUMNS, Row
+from rnp_envs.assessment.survey.rows import COLUMNS, SurveyRow
 from rnp_envs.errors import InputError
 from rnp_envs.files import replacing
 from rnp_envs.spreadsheet import append_csv, write_csv
@@ -23,7 +23,7 @@ def rows_done(path: Path) -> int:
     return sum(1 for _ in read_rows(path))
 
 
-def append_rows(path: Path, rows: Iterable[Row]) -> None:
+def append_rows(path: Path, rows: Iterable[SurveyRow]) -> None:
     append_csv(path, (map(row.get, COLUMNS) for row in rows))
 
 
