@@ -328,8 +328,9 @@ def test_a_glide_slope_passes_through_its_coded_crossing(load, coded, crossing_f
     assert not failures(procedure)
 
 
-def test_a_minimum_descent_altitude_at_the_threshold_is_no_constraint(load):
-    procedure = load(airport(to_runway=leg("R", 30, "RW09", "TF", "M", "PG", c85="00540", c103=" 000")))
+@pytest.mark.parametrize("angle", [" 000", "-310"])
+def test_a_minimum_descent_altitude_at_the_threshold_is_no_constraint(load, angle):
+    procedure = load(airport(to_runway=leg("R", 30, "RW09", "TF", "M", "PG", c85="00540", c103=angle)))
     assert (procedure.fixes[-1].min_altitude_ft, procedure.decision_altitude_ft) == (None, 540)
     assert not failures(procedure)
 

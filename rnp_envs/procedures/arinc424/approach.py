@@ -17,6 +17,7 @@ from rnp_envs.procedures.procedure import (
     Guidance,
     Leg,
     Procedure,
+    Runway,
     Segment,
     bearing_deg,
     distance_m,
@@ -45,7 +46,7 @@ def build_approach(
     course_deg = None if coded[-1].leg.arc else (bearing_deg(coded[-1].fix, coded[-2].fix) + 180) % 360
     runway = airport.runway(runway_name, course_deg, notes)
     guidance = _guidance(final_route[0], minima)
-    lowest_ft = _minimum_descent_ft(coded[-1], runway.elevation_ft)
+    lowest_ft = _minimum_descent_ft(coded[-1], runway)
     if lowest_ft is not None:
         coded[-1] = coded[-1].changed(fix=replace(coded[-1].fix, min_altitude_ft=None, max_altitude_ft=None))
     coded = continue_to_runway(coded, runway, notes)
@@ -174,11 +175,13 @@ def _rnp_lines_nm(minima: list[Record]) -> tuple[float, ...]:
     return tuple(sorted(map(rnp_nm, digits), reverse=True))
 
 
-def _minimum_descent_ft(missed_point: CodedLeg, threshold_ft: float) -> float | None:
-    """Without a vertical angle, the altitude at the missed approach point is how low the approach goes."""
+def _minimum_descent_ft(missed_point: CodedLeg, runway: Runway) -> float | None:
+    """The altitude at the missed approach point is how low the approach goes, unless it is that of a vertical path."""
     altitude_ft = missed_point.fix.min_altitude_ft
-    is_minimum = altitude_ft and altitude_ft - threshold_ft > HIGHEST_CROSSING_FT and not missed_point.glide_angle_deg
-    return altitude_ft if is_minimum else None
+    if altitude_ft is None or altitude_ft - runway.elevation_ft <= HIGHEST_CROSSING_FT:
+        return None
+    is_on_path = missed_point.glide_angle_deg and distance_m(missed_point.fix, runway) >= 1
+    return None if is_on_path else altitude_ft
 
 
 def _decision_altitude_ft(missed: tuple[Leg, ...], airport: Airport, threshold_ft: float) -> float | None:
