@@ -209,6 +209,6 @@ class DescentEnv(ProcedureEnv):
         info = super()._info(*parts)
         info["score"] = 0.0
         if self.is_success and self._scored:
-            optimum = least_fuel(self.simulation.plan, self.aircraft.wind, to_gate=True)
+            optimum = least_fuel(self.simulation.plan, self.aircraft.wind, to_gate=True, flown=True)
             info["score"] = optimum.fuel_lb / self.aircraft.state.fuel_used_lb
         return info

@@ -78,7 +78,7 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
     fastest_fps = np.minimum(
         atmosphere.true_airspeed_fps(fastest_kt[:, None], edges_ft), or_else(plan.limits.max_airspeed_fps, math.inf)
     )
-    allowed = (slowest_fps <= fastest_fps).any(axis=1)
+    allowed = np.asarray((slowest_fps <= fastest_fps).any(axis=1))
     allowed[configured, :-1] = False
     if not allowed.any(axis=1).all():
         fix = names[allowed.any(axis=1).argmin()]
@@ -102,8 +102,8 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
         configured,
     )
     stations = [Allowance(*row) for row in zip(*columns, tailwinds_fps, curvatures_per_ft, strict=True)]
-    if to_gate and runway:  # the last station that cannot yet be below the gate, so that the bound holds
-        return stations[: max(int(np.argmax(floor_ft <= gate_ft)), 2)]
+    if to_gate and configured.any():  # one station beyond the first that is past the gate, whose limits then bind
+        return stations[: int(configured.argmax()) + 2]
     return stations
 
 

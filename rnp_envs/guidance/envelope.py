@@ -11,6 +11,8 @@ from rnp_envs.flight.units import M_PER_FT, calibrated_airspeed_kt, energy_heigh
 from rnp_envs.guidance.constraints import least_speed_kt, or_else
 from rnp_envs.guidance.profile import STATION_M, Table
 from rnp_envs.guidance.routing import Routing, reachable
+from rnp_envs.procedures.altitudes import glide_path_ft
+from rnp_envs.procedures.procedure import Runway
 
 STEEPEST_GRADIENT = 0.08  # unless the constraints force more
 GATE_MARGIN_FT = 100.0  # a crew is stabilised this far above the gate, for the altimeter's error and the engines' lag
@@ -63,8 +65,7 @@ class Envelope:
 
         self.gate = len(profile.along_m) - 1
         if runway := routing.procedure.runway:
-            gate_ft = routing.atmosphere.indicated_ft(runway.elevation_ft + routing.gate_height_ft + GATE_MARGIN_FT)
-            self.gate = int(np.argmax(self.highest_ft <= gate_ft))
+            self._hold_above_the_gate(runway)
         self.fps_per_kt = routing.atmosphere.true_airspeed_fps(routing.aircraft.entry_speed_kt, self.steady_ft)
         self.fps_per_kt /= routing.aircraft.entry_speed_kt
         self.slowest_kt, self.fastest_kt = self._speed_limits_kt()
@@ -100,6 +101,18 @@ class Envelope:
                 aircraft.zero_drag(0, 0.0, 1.0),
             ),
         )
+
+    def _hold_above_the_gate(self, runway: Runway) -> None:
+        """Where the final starts below the gate, stay above that height until the glide path's extension comes down."""
+        routing, profile = self._routing, self._routing.profile
+        gate_ft = routing.atmosphere.indicated_ft(runway.elevation_ft + routing.gate_height_ft + GATE_MARGIN_FT)
+        extended_ft = np.maximum(glide_path_ft(runway, routing.path.length_m - profile.along_m), self.lowest_ft)
+        usable_ft = np.minimum(self.highest_ft, extended_ft)
+        self.gate = int(np.argmax(usable_ft <= gate_ft))
+        held_ft = np.minimum(usable_ft, gate_ft)
+        self.steady_ft = np.maximum(self.steady_ft, held_ft)
+        self.lowest_ft = np.maximum(self.lowest_ft, held_ft)
+        self.highest_ft[self.gate :] = self.steady_ft[self.gate :]
 
     def _entry_ft(self) -> float:
         """A first fix that states only a ceiling is entered on the usual slope, if that is lower."""

@@ -14,7 +14,7 @@ import numpy as np
 from rnp_envs.errors import InputError
 from rnp_envs.flight.performance import Forces, forces_of
 from rnp_envs.flight.record import Series
-from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, energy_height_ft
+from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip, energy_height_ft
 from rnp_envs.flight.wind import Wind
 from rnp_envs.guidance.allowances import Allowance, allowances
 from rnp_envs.guidance.plan import FlightPlan
@@ -62,7 +62,9 @@ class _Moves(NamedTuple):
     total_lb: Series  # to the end
 
 
-def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False, spacing_m: float = 350.0) -> Optimum:
+def least_fuel(
+    plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False, spacing_m: float = 350.0, flown: bool = False
+) -> Optimum:
     """A lower bound on the fuel of a compliant flight.
 
     Args:
@@ -70,6 +72,7 @@ def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False
         wind: The steady wind that blows; by default the plan's.
         to_gate: Stop at the stabilised gate instead of at touchdown.
         spacing_m: The greatest distance between stations.
+        flown: A compliant flight exists, so where it must have used the rules' tolerances, get as near as possible.
 
     Raises:
         InputError: No flight along the path can keep to the limits.
@@ -92,7 +95,7 @@ def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False
         move = _Moves(*(field[reached][best] for field in moves))
         stage += int(best[0])
         missed_ft += float(move.missed_ft)
-        if missed_ft > _TOLERATED_MISS_FT:
+        if missed_ft > _TOLERATED_MISS_FT and not flown:
             raise InputError(
                 f"{plan.procedure.name} cannot be flown: the {plan.aircraft.title} cannot lose or gain enough "
                 f"height and speed by {after.fix}"
@@ -103,9 +106,11 @@ def least_fuel(plan: FlightPlan, wind: Wind | None = None, to_gate: bool = False
     _, _, airspeed_fps, thrust_lb, _, _ = rows[-1]
     if plan.procedure.runway and not to_gate:
         used_lb += float(move.fuel_lb) * _FLARE_M / (after.along_m - station.along_m)
-    rows.append(
-        (stations[-1].along_m, energy_ft - energy_height_ft(0.0, airspeed_fps), airspeed_fps, thrust_lb, stage, used_lb)
-    )
+    last = stations[-1]
+    altitude_ft = clip(energy_ft - energy_height_ft(0.0, airspeed_fps), last.floor_ft, last.ceiling_ft)
+    rows.append((last.along_m, altitude_ft, airspeed_fps, thrust_lb, stage, used_lb))
+    if to_gate:  # only the fuel that is surely burnt before it, so that the bound holds
+        rows = rows[: max(sum(not station.configured for station in stations), 1)]
     return Optimum(*np.array(rows, dtype=np.float64).T)
 
 

@@ -53,6 +53,7 @@ class Cockpit:
     tolerances: ClassVar[dict[str, float]]  # of a target that is met
 
     action: Sequence[float]
+    previous_action: Sequence[float]
 
     def __init__(self, aircraft: Aircraft, sensors: Sensors | None = None) -> None:
         self.aircraft = aircraft
