@@ -115,4 +115,5 @@ class Autoflight:
         acceleration_kt_s = max(acceleration_kt_s, _SPEED_CAPTURE_PER_S * (slowest_kt - self.speed_kt))
         steady_kt = self.steady_kt
         self.speed_kt = max(self.speed_kt + acceleration_kt_s / PILOT_HZ, steady_kt - _SPEED_REACH_KT)
-        return acceleration_kt_s
+        underspeed_kt = max(protected_kt - _SPEED_REACH_KT - steady_kt, 0.0)  # adds thrust, whatever the pilot does
+        return acceleration_kt_s + _SPEED_CAPTURE_PER_S * underspeed_kt

@@ -1,4 +1,5 @@
 from copy import deepcopy
+from itertools import cycle
 
 import gymnasium as gym
 import numpy as np
@@ -86,3 +87,28 @@ def test_the_hard_setting_starts_high_and_fast_in_a_wind_that_was_not_forecast()
 def test_bad_settings_are_refused_before_any_flight(settings, message):
     with pytest.raises(InputError, match=message):
         make(**settings)
+
+
+@pytest.mark.parametrize("aircraft", ["a320", "c208"])
+def test_no_order_makes_the_bundled_pilot_lose_control(aircraft):
+    env = gym.make("RNP/Descent-v0", route="kchs-h33z", aircraft=aircraft, wind="moderate", scored=False)
+    for orders in ([Order.STEEPER], [Order.IDLE, Order.NEXT_STAGE, Order.SPEEDBRAKE]):
+        _, info = env.reset(seed=0)
+        for order in cycle(orders):
+            *_, info = env.step(order)
+            if info["end_reason"]:
+                break
+        assert info["end_reason"] == "arrived"
+
+
+def test_a_final_that_starts_below_the_gate_is_still_stabilised_and_scored():
+    env = gym.make("RNP/Descent-v0", pilot="pid", observation="fms", continuous=True)
+    fms = rnp_policies.load("fms")
+    (observation, info), memory = env.reset(seed=2), None
+    procedure = env.unwrapped.simulation.plan.procedure
+    assert procedure.fixes[-2].min_altitude_ft < procedure.runway.elevation_ft + 1000
+    while not info["end_reason"]:
+        action, memory = fms.predict(observation, memory)
+        observation, *_, info = env.step(action)
+    assert info["is_success"]
+    assert 0.8 < info["score"] <= 1
