@@ -40,5 +40,14 @@ class Controller:
         return about if isinstance(about, dict) else {}
 
     @property
+    def flies_fleet(self) -> bool:
+        """Whether its env draws a type for each episode, whatever `aircraft` is."""
+        return str(self.env_kwargs.get("aircraft")).lower() == "fleet"
+
+    @property
+    def aircraft_title(self) -> str:
+        return "fleet" if self.flies_fleet else self.aircraft.title
+
+    @property
     def title(self) -> str:
         return f"{self.name} over {self.pilot_name}" if self.pilot_name else self.name

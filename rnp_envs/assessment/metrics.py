@@ -16,7 +16,7 @@ def study_metrics(study: Study) -> dict[str, Any]:
     return {
         "policy": study.controller.name,
         "pilot": study.controller.pilot_name,
-        "aircraft": study.controller.aircraft.name,
+        "aircraft": "fleet" if study.controller.flies_fleet else study.controller.aircraft.name,
         "procedure": study.procedure.name if study.procedure else "random",
         "temperature_c": study.conditions.temperature_c,
         **summarise_flights(study.outcomes),

@@ -28,7 +28,7 @@ _TONES: dict[str, Tone] = {"procedure_fault": "bad", "aircraft_limit": "bad", "c
 def write_report(study: Study, verdict: Verdict, comparison: Comparison | None, folder: Path) -> None:
     write_flights(folder, study)
     write_geojson(folder / "procedure.geojson", study)
-    subtitle = f"Not for navigation: a simulation of the {study.controller.aircraft.title}. Minima are estimates."
+    subtitle = f"Not for navigation: a simulation of the {study.controller.aircraft_title}. Minima are estimates."
     write_page(folder / "report.html", study.title, list(_sections(study, verdict, comparison)), subtitle)
 
 
@@ -84,7 +84,7 @@ def _conditions(study: Study) -> Bullets:
     temperature_c = study.conditions.temperature_c
     air = "the standard atmosphere" if temperature_c is None else f"{temperature_c:g} °C at the airport"
     lines = [
-        f"The {study.controller.aircraft.title} at {weights}, flown by {flyers}.",
+        f"The {study.controller.aircraft_title} at {weights}, flown by {flyers}.",
         f"Seeds {outcomes[0].seed} to {outcomes[-1].seed}, with {air}, {_steady_wind(study)} and {_gusts(study)}.",
     ]
     return Bullets(lines)
