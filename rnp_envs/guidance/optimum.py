@@ -108,6 +108,7 @@ def least_fuel(
         used_lb += float(move.fuel_lb) * _FLARE_M / (after.along_m - station.along_m)
     last = stations[-1]
     altitude_ft = clip(energy_ft - energy_height_ft(0.0, airspeed_fps), last.floor_ft, last.ceiling_ft)
+    airspeed_fps = math.sqrt(2 * GRAVITY_FPS2 * (energy_ft - altitude_ft))
     rows.append((last.along_m, altitude_ft, airspeed_fps, thrust_lb, stage, used_lb))
     if to_gate:  # only the fuel that is surely burnt before it, so that the bound holds
         rows = rows[: max(sum(not station.configured for station in stations), 1)]

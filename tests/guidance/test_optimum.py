@@ -92,7 +92,7 @@ def test_the_papers_routes(route, optimum_lb):
     assert fuel_bound(procedure, spacing_m=400).fuel_lb == pytest.approx(bound.fuel_lb, rel=0.02)
 
     assert (bound.altitude_ft[0], bound.airspeed_fps[0]) == pytest.approx((5000, 450))
-    assert bound.altitude_ft[:-1].min() >= 2300 and bound.altitude_ft.max() <= 5100
+    assert bound.altitude_ft.min() >= 2300 and bound.altitude_ft.max() <= 5100
     assert bound.airspeed_fps.min() >= 319.99 and bound.airspeed_fps.max() <= 483.01
     at = stock_forces(bound.altitude_ft, bound.airspeed_fps)
     work_ft = np.sum((bound.thrust_lb - at.least_drag_lb)[:-1] * np.diff(bound.along_m)) / 0.3048 / WEIGHT_LB
