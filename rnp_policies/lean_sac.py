@@ -44,7 +44,8 @@ class LeanSAC(SAC):
     def train(self, gradient_steps: int, batch_size: int = 64) -> None:
         optimizers = (self.actor.optimizer, self.critic.optimizer, self.ent_coef_optimizer)
         self._update_learning_rate([optimizer for optimizer in optimizers if optimizer is not None])
-        critic_weights, target_weights = weights_of(self.critic.optimizer), list(self.critic_target.parameters())
+        critic_weights = weights_of(self.critic.optimizer)
+        target_weights = list(self.critic_target.parameters())
         records = []
         for step, batch in enumerate(draw_batches(self, gradient_steps, batch_size)):
             records.append(self._update(batch))
@@ -56,7 +57,8 @@ class LeanSAC(SAC):
     def _update(self, batch: Batch) -> dict[str, float]:
         """One gradient step of the critics, then of the actor and the temperature. Returns what to log."""
         assert isinstance(batch.observations, th.Tensor) and isinstance(batch.next_observations, th.Tensor)
-        observations, next_observations = batch.observations.float(), batch.next_observations.float()
+        observations = batch.observations.float()
+        next_observations = batch.next_observations.float()
         actions, log_probs = self._sample_with_log_probs(observations)
 
         with th.no_grad():

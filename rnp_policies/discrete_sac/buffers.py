@@ -45,7 +45,8 @@ class SoftNStepBuffer(ReplayBuffer):
         stops = (dones > 0) | (times == (self.pos - 1) % self.buffer_size)
         stops[-1] = True
         last = stops.argmax(0)
-        first_slots, last_slots = slots[0], slots[last, samples]
+        first_slots = slots[0]
+        last_slots = slots[last, samples]
 
         rewards = self._normalize_reward(self.rewards.take(slots), env)
         rewards[1:] += self.ent_coef * self.entropies.take(slots[1:])  # Q excludes the bonus of its own state

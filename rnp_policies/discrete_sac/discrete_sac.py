@@ -141,10 +141,12 @@ class DiscreteSAC(OffPolicyAlgorithm):
         if self.critic_reduction not in CRITIC_REDUCTIONS:
             raise ValueError(f"critic_reduction must be 'mean' or 'min', not {self.critic_reduction!r}")
         for name in ("n_steps", "batch_size", "target_update_interval"):
-            if not isinstance(value := getattr(self, name), int | np.integer) or value < 1:
+            value = getattr(self, name)
+            if not isinstance(value, int | np.integer) or value < 1:
                 raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
         for name in ("gamma", "tau"):
-            if not 0 <= (value := getattr(self, name)) <= 1:
+            value = getattr(self, name)
+            if not 0 <= value <= 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
         if self.n_steps > 1 and self.optimize_memory_usage:
             raise ValueError("optimize_memory_usage=True needs n_steps=1")
@@ -259,8 +261,10 @@ def _initial_ent_coef(ent_coef: str | float | Schedule) -> float:
             kind, _, start = ent_coef.partition("_")
             if kind == "auto" and 0 < float(start or 1) < math.inf:
                 return float(start or 1)
-        elif 0 <= (first := ent_coef(1.0) if callable(ent_coef) else ent_coef) < math.inf:
-            return float(first) or 1.0
+        else:
+            first = ent_coef(1.0) if callable(ent_coef) else ent_coef
+            if 0 <= first < math.inf:
+                return float(first) or 1.0
     except (TypeError, ValueError):
         pass
     raise ValueError(
