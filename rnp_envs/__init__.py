@@ -1,5 +1,7 @@
 """Gymnasium envs for RNP approaches in JSBSim. Importing the package registers them."""
 
+from functools import partial
+
 from gymnasium import register
 
 from rnp_envs.envs.reward_terms import RewardTerm
@@ -26,9 +28,12 @@ __all__ = [
     "save_procedure",
 ]
 
+# The envs check their own actions and order of calls, so Gymnasium's two wrappers would only cost time.
+_register = partial(register, order_enforce=False, disable_env_checker=True)
+
 for _name in ("Heading", "Altitude", "Velocity", "MultiTask"):
-    register(f"RNP/{_name}-v0", "rnp_envs.envs.control:ControlEnv", kwargs={"task": _name.lower()})
-register("RNP/Approach-v0", "rnp_envs.envs.approach:ApproachEnv")
-register("RNP/FlatApproach-v0", "rnp_envs.envs.approach:FlatApproachEnv")
-register("RNP/Descent-v0", "rnp_envs.envs.descent:DescentEnv")
-register("RNP/Landing-v0", "rnp_envs.envs.landing:LandingEnv")
+    _register(f"RNP/{_name}-v0", "rnp_envs.envs.control:ControlEnv", kwargs={"task": _name.lower()})
+_register("RNP/Approach-v0", "rnp_envs.envs.approach:ApproachEnv")
+_register("RNP/FlatApproach-v0", "rnp_envs.envs.approach:FlatApproachEnv")
+_register("RNP/Descent-v0", "rnp_envs.envs.descent:DescentEnv")
+_register("RNP/Landing-v0", "rnp_envs.envs.landing:LandingEnv")

@@ -51,7 +51,7 @@ class Layout:
     def encode(self, values: Sequence[float]) -> Vector:
         observation = np.fromiter(values, np.float32, len(values))
         observation *= self._gains
-        return np.tanh(observation, out=observation)
+        return np.tanh(observation, observation)
 
     def decode(self, observation: Vector) -> dict[str, Any]:
         """The features of one observation, or of a batch, in their own units. They saturate at seven scales."""

@@ -109,10 +109,8 @@ class Simulation:
             along_m += state.ground_speed_fps * M_PER_FT * (state.time_s - time_s)
             leg = len(self.procedure.legs) - 1
         self._logged = (state.time_s, along_m)
-        self._log.add(state)
-        self._log.add(
-            (PHASES.index(self.phase), leg, along_m, truth.along_leg_m, self.position.offset_m, truth.offset_m)
-        )
+        progress = (PHASES.index(self.phase), leg, along_m, truth.along_leg_m, self.position.offset_m, truth.offset_m)
+        self._log.add(state + progress)
 
     def _ending(self) -> str | None:
         if upset := self.aircraft.upset():

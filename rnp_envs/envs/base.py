@@ -1,6 +1,5 @@
 """What every env shares: its aircraft, checked actions and options, the reward's terms, `info`, and its picture."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -70,6 +69,8 @@ class FlightEnv(gym.Env[Vector, Any]):
     def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             return None
+        if not hasattr(self, "aircraft"):
+            raise gym.error.ResetNeeded("there is no flight to draw; call reset before render")
         from rnp_envs.envs.rendering import draw_frame  # Matplotlib takes longer to import than all the rest
 
         return draw_frame(self)
@@ -86,7 +87,8 @@ class FlightEnv(gym.Env[Vector, Any]):
         self.layout = layout
         self.observation_space = layout.space()
         self.action_space = action_space
-        self._terms = terms
+        self._terms = [(term.name, term.weight, term.function) for term in terms]  # plain tuples unpack sooner
+        self._action_shape = action_space.shape
 
     def _begin(self, seed: int | None, options: Mapping[str, Any] | None, known: Collection[str]) -> dict[str, Any]:
         """The first part of every `reset`. Returns the options, checked."""
@@ -118,7 +120,7 @@ class FlightEnv(gym.Env[Vector, Any]):
             raise gym.error.ResetNeeded("no flight is under way; call reset before step")
 
     def _first_info(self, margins: dict[str, float]) -> dict[str, Any]:
-        return self._info(self.aircraft.state, {term.name: 0.0 for term in self._terms}, margins)
+        return self._info(self.aircraft.state, {name: 0.0 for name, _, _ in self._terms}, margins)
 
     def _conclude(self, observation: Vector, terms: dict[str, float], state: State, margins: dict[str, float]) -> Step:
         """The last part of every `step`."""
@@ -128,16 +130,20 @@ class FlightEnv(gym.Env[Vector, Any]):
         return observation, sum(terms.values()), terminated, truncated, self._info(state, terms, margins)
 
     def _rewards(self, step: object) -> dict[str, float]:
-        return {name: weight * function(step) for name, weight, function in self._terms}
+        terms = {}
+        for name, weight, function in self._terms:
+            terms[name] = weight * function(step)
+        return terms
 
     def _info(self, state: State, terms: dict[str, float], margins: dict[str, float]) -> dict[str, Any]:
         info: dict[str, Any] = state.info()
         info["reward_terms"] = terms
         info["margins"] = margins
-        info["cost"] = 0.0
+        cost = 0.0
         for margin in margins.values():
-            if margin < 0:
-                info["cost"] += 1.0
+            if margin < 0.0:
+                cost += 1.0
+        info["cost"] = cost
         info["is_success"] = self.is_success
         info["end_reason"] = self.end_reason or ""
         return info
@@ -145,10 +151,15 @@ class FlightEnv(gym.Env[Vector, Any]):
     def _continuous(self, action: Any) -> list[float]:
         """A `Box` action as plain numbers between -1 and 1. JSBSim would take a NaN silently."""
         array = np.asarray(action)
-        if array.shape == self.action_space.shape and array.dtype.kind in "fiu":
+        if array.shape == self._action_shape and array.dtype.kind in "fiu":
             values = array.tolist()
-            if math.isfinite(sum(values)):
-                return values if min(values) >= -1 and max(values) <= 1 else array.clip(-1, 1).tolist()
+            for value in values:
+                if not -1.0 <= value <= 1.0:
+                    break
+            else:
+                return values
+            if np.isfinite(array).all():
+                return array.clip(-1, 1).tolist()
         raise InputError(f"an action must be finite numbers of shape {self.action_space.shape}, not {action!r}")
 
 

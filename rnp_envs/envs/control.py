@@ -108,12 +108,12 @@ class ControlEnv(FlightEnv):
         self._require_flying()
         cockpit = self.cockpit
         state = cockpit.fly(self._continuous(action))
-        heading_deg, altitude_ft, airspeed_fps, climb_fps, _, _ = targets = cockpit.targets
-        cockpit.aim(
-            Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps) if climb_fps else targets
-        )
-        self._log.add(state)
-        self._log.add(cockpit.errors)
+        targets = cockpit.targets
+        if targets.climb_fps:
+            heading_deg, altitude_ft, airspeed_fps, climb_fps, _, _ = targets
+            targets = Targets(heading_deg, altitude_ft + climb_fps / PILOT_HZ, airspeed_fps, climb_fps)
+        cockpit.aim(targets)
+        self._log.add(state + cockpit.errors)
         cockpit.upset = self.end_reason = cockpit.aircraft.upset()
         terms = self._rewards(cockpit)
 

@@ -3,7 +3,7 @@
 from math import exp, log1p
 
 from rnp_envs.envs.reward_terms import RewardTerm
-from rnp_envs.flight.units import clip
+from rnp_envs.flight.units import clip, positive
 from rnp_envs.pilot.cockpit import Cockpit
 
 _UPSET = RewardTerm("upset", -30.0, lambda cockpit: cockpit.upset is not None)
@@ -21,9 +21,10 @@ def _paper(cockpit: Cockpit) -> float:
 
 
 def _tracking(cockpit: Cockpit) -> float:
-    heading_deg = abs(cockpit.errors.heading_deg)
-    altitude_ft = abs(cockpit.errors.altitude_ft)
-    airspeed_fps = abs(cockpit.errors.airspeed_fps)
+    errors = cockpit.errors
+    heading_deg = abs(errors.heading_deg)
+    altitude_ft = abs(errors.altitude_ft)
+    airspeed_fps = abs(errors.airspeed_fps)
     return (
         0.17 * log1p((heading_deg if heading_deg < 15.0 else 15.0) / 0.7)
         + 0.11 * log1p((altitude_ft if altitude_ft < 60.0 else 60.0) / 1.5)
@@ -37,13 +38,13 @@ def _tracking(cockpit: Cockpit) -> float:
 
 def _guidance(cockpit: Cockpit) -> float:
     state, errors = cockpit.state, cockpit.errors
-    turning = min(0.25 + 0.52 * errors.heading_deg**2, 1.0)  # at full weight, the pilot would roll out too early
+    turning = clip(0.25 + 0.52 * errors.heading_deg**2, 0.0, 1.0)  # at full weight, the pilot would roll out too early
     wanted_fps2 = clip(errors.airspeed_fps / 0.8, -5.0, 7.0)
     return (
         0.02 * abs(errors.wanted_climb_fps - state.climb_fps)
         + 0.045 * turning * abs(errors.wanted_bank_deg - state.bank_deg)
         + 0.045 * abs(wanted_fps2 - state.acceleration_fps2)
-        + 0.06 * max(abs(state.bank_deg) - 24.0, 0.0)
+        + 0.06 * positive(abs(state.bank_deg) - 24.0)
     )
 
 
@@ -78,6 +79,7 @@ _BANK_SCALE_DEG = 1.5
 _CLIMB_SCALE_FPS = 2.0
 _SPEED_SCALE_FPS = 4.0
 _FAR_SPEED_SCALE_FPS = 12.0  # keeps a slope where the logarithm has flattened
+_TRAVEL_OVER_SIZE = 10 / 3
 
 
 def _bank_gap(cockpit: Cockpit) -> float:
@@ -93,10 +95,18 @@ def _speed_error(cockpit: Cockpit) -> float:
     return log1p(error_fps / _SPEED_SCALE_FPS) + error_fps / _FAR_SPEED_SCALE_FPS
 
 
-def _stick_travel(cockpit: Cockpit) -> float:
+def _stick(cockpit: Cockpit) -> float:
     pitch, roll, _ = cockpit.action
     last_pitch, last_roll, _ = cockpit.previous_action
-    return (pitch - last_pitch) ** 2 + (roll - last_roll) ** 2
+    pitch_travel = pitch - last_pitch
+    roll_travel = roll - last_roll
+    return pitch * pitch + roll * roll + _TRAVEL_OVER_SIZE * (pitch_travel * pitch_travel + roll_travel * roll_travel)
+
+
+def _thrust(cockpit: Cockpit) -> float:
+    thrust = cockpit.action[2]
+    travel = thrust - cockpit.previous_action[2]
+    return thrust * thrust + _TRAVEL_OVER_SIZE * travel * travel
 
 
 FLEET_REWARDS = {
@@ -105,10 +115,8 @@ FLEET_REWARDS = {
         RewardTerm("bank", -0.3, _bank_gap),
         RewardTerm("climb", -0.3, _climb_gap),
         RewardTerm("speed", -0.4, _speed_error),
-        RewardTerm("stick", -0.15, lambda cockpit: cockpit.action[0] ** 2 + cockpit.action[1] ** 2),
-        RewardTerm("stick_travel", -0.5, _stick_travel),
-        RewardTerm("thrust", -0.3, lambda cockpit: cockpit.action[2] ** 2),
-        RewardTerm("thrust_travel", -1.0, lambda cockpit: (cockpit.action[2] - cockpit.previous_action[2]) ** 2),
+        RewardTerm("stick", -0.15, _stick),
+        RewardTerm("thrust", -0.3, _thrust),
         _UPSET,
     ),
     "paper": STOCK_REWARDS["paper"],

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft_type import AircraftType
 from rnp_envs.flight.model import Model
-from rnp_envs.flight.record import Log
 from rnp_envs.flight.sheet_model import SheetModel
-from rnp_envs.flight.state import Controls, Levers, Start, State
+from rnp_envs.flight.state import Levers, Start, State
 from rnp_envs.flight.stock_model import StockModel
 from rnp_envs.flight.wind import Air, Velocity, Wind
 
@@ -74,7 +73,7 @@ class Aircraft:
         self._slowest_kt = round(_UPSET_SPEED_SHARE * self.type.reference_speed_kt)
         self._air = Air(wind, 1 / control_hz, rng)
         self._resumed: State | None = None
-        self._inputs = Log(*Controls._fields, "north_fps", "east_fps", "down_fps", *Levers._fields, "steps")
+        self._inputs: list[tuple[tuple[float, ...], Velocity, Levers, int]] = []  # of each `_advance`
         self.set_rate(control_hz)
         self._launch(after._model if after and after._can_serve(self) else None)
 
@@ -89,7 +88,7 @@ class Aircraft:
             state.altitude_ft - self.start.terrain_ft, state.airspeed_fps, state.heading_deg
         )
         controls = (elevator, aileron, rudder, throttle)
-        self._inputs.add((*controls, *self.air_fps, *self.levers, self._substeps))
+        self._inputs.append((controls, self.air_fps, self.levers, self._substeps))
         return self._advance(controls, self.air_fps, self.levers, self._substeps)
 
     def resume(self, state: State) -> None:
@@ -142,14 +141,8 @@ class Aircraft:
     def __setstate__(self, values: dict[str, Any]) -> None:
         vars(self).update(values)
         self._launch(None)
-        for row in np.column_stack(list(self._inputs.columns().values())).tolist():
-            *controls, north_fps, east_fps, down_fps, stage, gear_down, speedbrake, steps = row
-            self._advance(
-                tuple(controls),
-                (north_fps, east_fps, down_fps),
-                Levers(int(stage), bool(gear_down), speedbrake),
-                int(steps),
-            )
+        for inputs in self._inputs:
+            self._advance(*inputs)
         self.air_fps = values["air_fps"]
 
     def _can_serve(self, other: "Aircraft") -> bool:

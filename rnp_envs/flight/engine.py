@@ -1,5 +1,7 @@
 """The engines of a data sheet: their thrust at idle and at full power, and the fuel that they burn."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -21,6 +23,10 @@ class Section(BaseModel):
     """A part of a data sheet."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, coerce_numbers_to_str=True)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """A checked copy. Pydantic's own would keep what was derived from the old numbers."""
+        return self.model_validate({**self.model_dump(), **(update or {})})
 
 
 class ThrustFit(Section):
@@ -83,6 +89,10 @@ class Engine(Section):
         """The fuel for each pound of thrust above idle. It is the same at any power, so pulsing saves none."""
         if self.kg_per_kwh is not None:
             return self.kg_per_kwh / KG_PER_LB / 3600 * _KW_PER_LB_FPS * airspeed_fps / _PROPELLER_EFFICIENCY
+        mach_share = _FLOW_PER_MACH * airspeed_fps / SEA_LEVEL_SOUND_FPS
+        return self._static_flow_per_thrust_per_s * (temperature_ratio**0.5 + mach_share)
+
+    @cached_property
+    def _static_flow_per_thrust_per_s(self) -> float:
         assert self.climb_flow_kg_s and self.rated_thrust_lb
-        static = (self.climb_flow_kg_s - self.idle_flow_kg_s) / KG_PER_LB / (_ICAO_THRUST_SPAN * self.rated_thrust_lb)
-        return static * (temperature_ratio**0.5 + _FLOW_PER_MACH * airspeed_fps / SEA_LEVEL_SOUND_FPS)
+        return (self.climb_flow_kg_s - self.idle_flow_kg_s) / KG_PER_LB / (_ICAO_THRUST_SPAN * self.rated_thrust_lb)

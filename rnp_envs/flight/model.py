@@ -94,7 +94,7 @@ class Model:
     def read(self, time_s: float, fuel_used_lb: float, elapsed_s: float) -> State:
         """The state now, with the fuel of the last `elapsed_s` added."""
         systems = self._systems()
-        return State._make((time_s, *map(call, self._motion), *systems, fuel_used_lb + systems[-1] * elapsed_s))
+        return State._make([time_s, *map(call, self._motion), *systems, fuel_used_lb + systems[-1] * elapsed_s])
 
     def _load(self) -> None:
         raise NotImplementedError

@@ -1,8 +1,9 @@
 """The record of one episode. Rules, reports, plots and exports all read it."""
 
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,23 +43,19 @@ class Flight:
 
 
 class Log:
-    """Rows of numbers under some names. It is one flat list: an object a row would busy the garbage collector."""
+    """Rows of numbers under some names, packed: kept as Python's floats, they would slow every step."""
 
     def __init__(self, *names: str) -> None:
         self._names = names
-        self._values: list[float] = []
-        self.add = self._values.extend  # a row, in one or more parts
+        self._format = f"{len(names)}d"
+        self._rows = bytearray()
+
+    def add(self, row: Sequence[float]) -> None:
+        self._rows += struct.pack(self._format, *row)
 
     def columns(self) -> dict[str, Series]:
-        return dict(
-            zip(self._names, np.reshape(self._values, (-1, len(self._names))).astype(np.float64).T, strict=True)
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Log, self._names, self._values
-
-    def __setstate__(self, values: list[float]) -> None:
-        self.add(values)
+        table = np.frombuffer(self._rows).reshape(-1, len(self._names)).copy()
+        return dict(zip(self._names, table.T, strict=True))
 
 
 def to_columns(rows: Sequence[NamedTuple]) -> dict[str, Series]:

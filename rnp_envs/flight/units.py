@@ -27,6 +27,11 @@ def clip(value: float, low: float, high: float) -> float:
     return high if value > high else value
 
 
+def positive(value: float) -> float:
+    """The value, or zero if it is negative. `max` takes three times as long."""
+    return value if value > 0.0 else 0.0
+
+
 def energy_height_ft(altitude_ft: Amount, airspeed_fps: Amount) -> Amount:
     return altitude_ft + airspeed_fps**2 / (2 * GRAVITY_FPS2)
 

@@ -111,7 +111,7 @@ class FleetCockpit(Cockpit):
         idle_lb, climb_lb = sheet.engine.thrusts_lb(steady_kt, before.altitude_ft, atmosphere.deviation_c)
         lever = (thrust_lb - idle_lb) / (climb_lb - idle_lb)
 
-        state = self._sense(aircraft.step(elevator, aileron, rudder, min(lever, self.most_lever)))
+        state = self._sense(aircraft.step(elevator, aileron, rudder, clip(lever, 0.0, self.most_lever)))
         self._filter_gusts(before, state)
         return state
 

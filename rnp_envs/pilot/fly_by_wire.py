@@ -1,11 +1,12 @@
 """From a wanted load factor, roll rate and sideslip to the surfaces, by inverting a type's data sheet."""
 
 import math
+from types import SimpleNamespace
 
 from rnp_envs.flight.aircraft_type import AircraftType
 from rnp_envs.flight.sheet_model import NEUTRAL_ALPHA_RAD, TRAVEL_RAD, inertias_of
 from rnp_envs.flight.state import State
-from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip
+from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip, positive
 
 # Feedback only makes up what a type lacks of these, so a quick airframe keeps its own response.
 _PITCH_STIFFNESS_PER_S2 = 4.0
@@ -24,6 +25,7 @@ class FlyByWire:
 
     def __init__(self, aircraft: AircraftType) -> None:
         self._aircraft = aircraft
+        self._derivatives = SimpleNamespace(**dict(aircraft.derivatives))  # quicker to read than pydantic's
         self._span_ft = aircraft.span_m / M_PER_FT
         self._chord_ft = aircraft.chord_m / M_PER_FT
         self._inertias = inertias_of(aircraft)
@@ -47,7 +49,8 @@ class FlyByWire:
         )
 
     def _elevator_rad(self, state: State, force_lb: float, extra_load_g: float, bank_rad: float) -> float:
-        aircraft, derivatives = self._aircraft, self._aircraft.derivatives
+        aircraft = self._aircraft
+        derivatives = self._derivatives
         alpha_rad = math.radians(state.alpha_deg)
         gravity_g = 1 - 0.5 * (state.climb_fps / state.airspeed_fps) ** 2  # the cosine of the path angle
         cos_bank = math.cos(bank_rad)
@@ -59,31 +62,31 @@ class FlyByWire:
 
         per_coefficient = force_lb * self._chord_ft / self._inertias.pitch
         per_rate = derivatives.pitch_per_rate * self._chord_ft / (2 * state.airspeed_fps)
-        stiffness = max(_PITCH_STIFFNESS_PER_S2 / per_coefficient + derivatives.pitch_per_alpha, 0.0)
-        damping = max(_PITCH_DAMPING_PER_S / per_coefficient + per_rate, 0.0)
+        stiffness = positive(_PITCH_STIFFNESS_PER_S2 / per_coefficient + derivatives.pitch_per_alpha)
+        damping = positive(_PITCH_DAMPING_PER_S / per_coefficient + per_rate)
         moment = stiffness * (wanted_rad - alpha_rad) + damping * (wanted_rad_s - state.pitch_rate_rad_s)
         moment -= derivatives.pitch_per_alpha * (wanted_rad - NEUTRAL_ALPHA_RAD) + per_rate * wanted_rad_s
         return moment / derivatives.pitch_per_elevator
 
     def _aileron_rad(self, state: State, force_lb: float, wanted_rad_s: float) -> float:
-        derivatives = self._aircraft.derivatives
+        derivatives = self._derivatives
         half_span_s = self._span_ft / (2 * state.airspeed_fps)
         per_rate = derivatives.roll_per_rate * half_span_s
-        damping = max(_ROLL_DAMPING_PER_S * self._inertias.roll / (force_lb * self._span_ft) + per_rate, 0.0)
+        damping = positive(_ROLL_DAMPING_PER_S * self._inertias.roll / (force_lb * self._span_ft) + per_rate)
         moment = damping * (wanted_rad_s - state.roll_rate_rad_s) - per_rate * wanted_rad_s
         moment -= derivatives.roll_per_sideslip * math.radians(state.sideslip_deg)
         moment -= derivatives.roll_per_yaw_rate * half_span_s * state.yaw_rate_rad_s
         return moment / derivatives.roll_per_aileron
 
     def _rudder_rad(self, state: State, force_lb: float, wanted_rad: float, bank_rad: float) -> float:
-        derivatives = self._aircraft.derivatives
+        derivatives = self._derivatives
         half_span_s = self._span_ft / (2 * state.airspeed_fps)
         turn_rad_s = GRAVITY_FPS2 / state.airspeed_fps * math.sin(bank_rad)
         wanted_rad_s = turn_rad_s + math.radians(state.alpha_deg) * state.roll_rate_rad_s
         per_coefficient = force_lb * self._span_ft / self._inertias.yaw
         per_rate = derivatives.yaw_per_rate * half_span_s
-        stiffness = max(_YAW_STIFFNESS_PER_S2 / per_coefficient - derivatives.yaw_per_sideslip, 0.0)
-        damping = max(_YAW_DAMPING_PER_S / per_coefficient + per_rate, 0.0)
+        stiffness = positive(_YAW_STIFFNESS_PER_S2 / per_coefficient - derivatives.yaw_per_sideslip)
+        damping = positive(_YAW_DAMPING_PER_S / per_coefficient + per_rate)
         moment = stiffness * (math.radians(state.sideslip_deg) - wanted_rad)
         moment += damping * (wanted_rad_s - state.yaw_rate_rad_s)
         moment -= derivatives.yaw_per_sideslip * wanted_rad + per_rate * wanted_rad_s

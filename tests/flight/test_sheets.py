@@ -105,3 +105,9 @@ def test_an_edited_sheet_never_passes_for_a_bundled_one(name, tmp_path):
 def test_an_unknown_name_lists_the_choices():
     with pytest.raises(InputError, match=r"'a380'; choose from a320, b738.*paper"):
         load_aircraft("a380")
+
+
+def test_a_changed_copy_derives_its_speeds_anew():
+    a320 = load_aircraft("a320")
+    assert a320.approach_speed_kt(a320.max_landing_weight_lb) == 141
+    assert a320.model_copy(update={"reference_speed_kt": 130}).approach_speed_kt(a320.max_landing_weight_lb) == 135
