@@ -109,9 +109,8 @@ class StockCockpit(Cockpit):
         if state.calibrated_kt < _FLAPS_SPEED_KT or state.flaps_deg:
             target_kt = self.targets.airspeed_fps * state.calibrated_kt / state.airspeed_fps
             self.aircraft.levers = stock_levers(target_kt, state.calibrated_kt, state.weight_lb)
-        load_g = (
-            1 / math.cos(math.radians(clip(abs(state.bank_deg), 0.0, _FIT_BANK_DEG))) - _LOAD_AUTHORITY_G * elevator
-        )
+        bank_rad = math.radians(clip(abs(state.bank_deg), 0.0, _FIT_BANK_DEG))
+        load_g = 1 / math.cos(bank_rad) - _LOAD_AUTHORITY_G * elevator
         lift = load_g * state.weight_lb / _WEIGHT_LB * (_FIT_KT / state.calibrated_kt) ** 2
         throttle = (throttle + 1) / 2
         if self.under_planner and throttle < _FLIGHT_IDLE:
