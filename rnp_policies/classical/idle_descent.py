@@ -11,11 +11,14 @@ from rnp_policies.classical.planner import (
     Readings,
     intercept_deg,
     most_wanted,
+    procedure_sets_slowest,
     speed_steps,
 )
 
 _IDLE_GAP_FPS = 3.0  # a selected speed this far under the actual one has closed the throttle
 _CLEAN_OVER_175_KT = 4.0  # a slower selection would extend the flaps of the heaviest aircraft
+_STEP_ENERGY_FT = 300.0  # the energy height of one speed step
+_WIDE_BAND_FPS = 60.0
 _NARROW_M = 556.0  # half widths of 0.3 and 1 NM
 _WIDE_M = 1852.0
 
@@ -36,7 +39,7 @@ class IdleDescent(PlannerLaw):
         start_ft: The glide starts once the energy height is within this of the line from which idle reaches the end.
         give_up_ft: It stops if the energy falls this much further.
         accelerate_ft: The cruise speeds up while it lacks this much more than `start_ft`.
-        accelerate_room_ft: And only with this much energy to go before a limit binds.
+        accelerate_room_ft: Within a band of speeds, it also needs this much energy to go before a limit binds.
         renew_fps: In the glide, the selected speed is lowered again when the actual one comes this near.
         over_fastest_fps: How much of the corridor's allowance for gusts a selected speed may use.
         dive_over_fastest_fps: Faster than that by this much, the glide levels off to slow down.
@@ -50,25 +53,25 @@ class IdleDescent(PlannerLaw):
         wide_22_s_share: The same, 22 s ahead.
     """
 
-    start_ft: float = 50.0
-    start_per_gust: float = 0.0
-    give_up_ft: float = 400.0
-    accelerate_ft: float = 50.0
-    accelerate_room_ft: float = 380.0
-    renew_fps: float = 7.0
-    renew_per_gust: float = 1.0
-    over_fastest_fps: float = 0.0
-    over_fastest_per_gust: float = 1.0
-    dive_over_fastest_fps: float = 5.0
-    under_slowest_fps: float = 8.0
-    under_slowest_per_gust: float = 1.0
-    floor_margin_ft: float = 14.0
-    ceiling_margin_ft: float = 30.0
-    energy_margin_ft: float = 130.0
-    wide_intercept: float = 0.2
-    wide_turn_gain: float = 0.7
-    wide_11_s_share: float = 0.3
-    wide_22_s_share: float = 0.2
+    start_ft: float = -37.53
+    start_per_gust: float = 36.08
+    give_up_ft: float = 348.99
+    accelerate_ft: float = 4.57
+    accelerate_room_ft: float = 201.81
+    renew_fps: float = 6.76
+    renew_per_gust: float = 0.34
+    over_fastest_fps: float = 1.68
+    over_fastest_per_gust: float = 2.37
+    dive_over_fastest_fps: float = 7.05
+    under_slowest_fps: float = 7.42
+    under_slowest_per_gust: float = 0.49
+    floor_margin_ft: float = 9.66
+    ceiling_margin_ft: float = 34.78
+    energy_margin_ft: float = 168.46
+    wide_intercept: float = 0.09
+    wide_turn_gain: float = 0.71
+    wide_11_s_share: float = 0.12
+    wide_22_s_share: float = 0.61
 
     def choose(self, seen: Readings) -> Manoeuvre:
         gliding = self._gliding(seen)
@@ -116,10 +119,14 @@ class IdleDescent(PlannerLaw):
         if room_above_fps < 0:
             return 0.0, speed_steps(seen, -seen["selected_below_fastest_fps"])[1]
         wanted = not gliding and self._lacking_ft(seen) > self.accelerate_ft
-        allowed = room_above_fps > SPEED_STEP_FPS - gap_fps and seen["below_max_energy_ft"] > self.accelerate_room_ft
+        # Elsewhere a step must not end in the margin that starts a glide, or the throttle would pump.
+        room_ft = self.accelerate_room_ft if _has_speed_band(seen) else self.energy_margin_ft + _STEP_ENERGY_FT
+        allowed = room_above_fps > SPEED_STEP_FPS - gap_fps and seen["below_max_energy_ft"] > room_ft
         return _ACCELERATE_STEPS if wanted and allowed else 0.0, 0.0
 
     def _allowance_fps(self, seen: Readings) -> float:
+        if not _has_speed_band(seen):
+            return 0.0
         return self.over_fastest_fps + self.over_fastest_per_gust * seen["gust_fps"]
 
     def _may_slow(self, seen: Readings) -> bool:
@@ -129,6 +136,11 @@ class IdleDescent(PlannerLaw):
         room_fps += self.under_slowest_per_gust * seen["gust_fps"]
         clean_fps = TRUE_FPS_PER_KT * (seen["selected_over_175_kt"] - _CLEAN_OVER_175_KT)
         return drop_fps < min(room_fps, clean_fps)
+
+
+def _has_speed_band(seen: Readings) -> bool:
+    """As on the paper's routes. Only there does the corridor keep an allowance for gusts that is worth using."""
+    return procedure_sets_slowest(seen) and seen["above_slowest_fps"] + seen["below_fastest_fps"] > _WIDE_BAND_FPS
 
 
 def _eased(wide_share: float, wideness: float) -> float:

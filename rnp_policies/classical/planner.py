@@ -61,14 +61,18 @@ def intercept_deg(offset_m: float, deg_per_m: float = INTERCEPT_DEG_PER_M) -> fl
     return min(max(-deg_per_m * offset_m, -_STEEPEST_INTERCEPT_DEG), _STEEPEST_INTERCEPT_DEG)
 
 
+def procedure_sets_slowest(seen: Readings) -> bool:
+    """Whether the slowest speed allowed is well above the aircraft's own."""
+    return seen["selected_above_slowest_fps"] < TRUE_FPS_PER_KT * (seen["selected_over_175_kt"] + 15)
+
+
 def speed_steps(seen: Readings, above_schedule_fps: float) -> tuple[float, float]:
     """How much nearer to a schedule accelerating, and decelerating, would bring the selected speed."""
     room_below_fps = seen["selected_above_slowest_fps"]
-    procedure_sets_slowest = room_below_fps < TRUE_FPS_PER_KT * (seen["selected_over_175_kt"] + 15)
     steps = []
     for step_fps in (SPEED_STEP_FPS, -SPEED_STEP_FPS):
         change_fps = step_fps - seen["selected_speed_gap_fps"]
-        if procedure_sets_slowest and change_fps < -room_below_fps:
+        if procedure_sets_slowest(seen) and change_fps < -room_below_fps:
             change_fps = 0.0
         after_fps = above_schedule_fps + max(change_fps, -room_below_fps)
         gain_fps = _miss(above_schedule_fps) - _miss(after_fps)

@@ -11,7 +11,7 @@ from rnp_policies.classical.idle_descent import IdleDescent
 
 
 @pytest.mark.parametrize("pilot", ["pilot", "pid"])
-@pytest.mark.parametrize("planner", ["level", "continuous-descent"])
+@pytest.mark.parametrize("planner", ["level", "continuous-descent", "idle-descent"])
 @pytest.mark.parametrize("route", [1, 2, "2-landing", "kchs-h33z"])
 def test_each_planner_complies_over_either_pilot(route, planner, pilot):
     env = gym.make("RNP/Approach-v0", route=route, wind="light", pilot=rnp_policies.load(pilot))
