@@ -12,6 +12,8 @@ _GRAVITY_MPS2 = GRAVITY_FPS2 * M_PER_FT
 _CLIMB_GAIN_PER_S = 1.0
 _FLARE_GAIN_PER_S = 1.2
 _SPEED_GAIN_PER_S = 0.08
+_FREE_UNDERSPEED_MPS = 2.0
+_UNDERSPEED_GAIN_PER_S = 0.3  # beyond that: a long downdraught costs a light aircraft its speed
 _FLARE_BLEED_MPS = 1.5
 _FLARE_PITCHES_DEG = (0.3, 10.0)  # keeps the nose wheel and the tail off the runway
 _PITCH_LEAD_S = 0.5
@@ -28,8 +30,12 @@ _LATERAL = Lateral(closing_time_s=10.0, closing_mps2=0.6, bank_per_drift=0.03, b
 def glide(seen: dict[str, float], wanted_rate_mps: float, speed_error_mps: float) -> tuple[float, ...]:
     """The action that moves away from the glide path at the rate that the coupler wants."""
     climb_mps2 = _CLIMB_GAIN_PER_S * (wanted_rate_mps - seen["path_error_rate_mps"])
-    gain_per_s = _LOW_SPEED_GAIN_PER_S if seen["wheel_height_m"] < _SHORT_FINAL_M else _SPEED_GAIN_PER_S
-    return _action(seen, climb_mps2, -gain_per_s * speed_error_mps / _GRAVITY_MPS2)
+    if seen["wheel_height_m"] < _SHORT_FINAL_M:
+        acceleration_mps2 = -_LOW_SPEED_GAIN_PER_S * speed_error_mps
+    else:
+        underspeed_mps = max(-speed_error_mps - _FREE_UNDERSPEED_MPS, 0.0)
+        acceleration_mps2 = _UNDERSPEED_GAIN_PER_S * underspeed_mps - _SPEED_GAIN_PER_S * speed_error_mps
+    return _action(seen, climb_mps2, acceleration_mps2 / _GRAVITY_MPS2)
 
 
 def flare(

@@ -24,7 +24,7 @@ from rnp_policies.autoland.laws import Lateral
 
 @pytest.fixture(scope="module")
 def autoland():
-    return replace(rnp_policies.load("autoland"), capture_lead=0.0)
+    return rnp_policies.load("autoland")
 
 
 @pytest.mark.parametrize("weight_lb", [115_000, 123_000, 131_000])
