@@ -6,7 +6,7 @@
 #   rnp-reproduce retrain=true resume=RUN_DIR          go on in that folder, where no finished training is repeated
 #   rnp-reproduce only=[bundle]                        train the paper's aircraft's weights again, and fly those
 
-only: null      # some of flight, pilot, routes, cifp, fleet, cycle, multitask, hierarchy, fuel_reward, bundle;
+only: null      # some of flight, pilot, routes, cifp, fleet, cycle, descent, multitask, hierarchy, fuel_reward, bundle;
                 # [] only rebuilds the page
 out: null       # where results.md and results/ go; by default the run's folder, which always holds the trainings
 cifp: null      # an ARINC 424 file or a folder of them, for the sections cifp and fleet
@@ -30,8 +30,8 @@ fleet:
   aircraft: [a320, b738, e190, a333, b77w, at72, c208]
   transitions: null   # how many to draw; by default all
   episodes: 3         # for each transition and type, and one more in calm air
-sampled:          # the section cycle
-  transitions: 200    # of each kind: RNAV (GPS), RNP AR and ILS
+sampled:          # the sections cycle and descent
+  transitions: 200    # for cycle, of each kind: RNAV (GPS), RNP AR and ILS
   episodes: 1
   shortest_runway_ft: 7000
 

@@ -13,11 +13,9 @@ from rnp_policies.classical.idle_descent import IdleDescent
 from rnp_policies.classical.planner import ClassicalPlanner
 
 _PRETRAINED = Path(__file__).parent / "pretrained"
+_PRETRAINED_NAMES = ("planner", "planner-route1", "planner-route2", "descent", "autoland")
 
-BUNDLED = {
-    **BUNDLED_PILOTS,
-    **{name: _PRETRAINED / f"{name}.npz" for name in ("planner", "planner-route1", "planner-route2", "autoland")},
-}
+BUNDLED = BUNDLED_PILOTS | {name: _PRETRAINED / f"{name}.npz" for name in _PRETRAINED_NAMES}
 CLASSICAL: dict[str, Callable[[], Policy]] = {
     "pid": PidPilot,
     "fms": Fms,

@@ -6,7 +6,7 @@ task:
   name: descent
   agent: planner
   env_id: RNP/Descent-v0
-  steps: 300000
+  steps: 400000
 
 env:
   scored: false   # the optimum would add a third to the cost of an episode

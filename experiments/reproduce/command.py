@@ -30,7 +30,18 @@ def reproduce(config: DictConfig, folder: Path) -> None:
     commands = {name: _command(name, settings, _read(defaults), "bundle" in chosen) for name in chosen}
 
     # Imported only now: Matplotlib is slow to import.
-    from experiments.reproduce import comparisons, cycle, fleet, page, pilots, portrait, published, routes, runs
+    from experiments.reproduce import (
+        comparisons,
+        cycle,
+        descent,
+        fleet,
+        page,
+        pilots,
+        portrait,
+        published,
+        routes,
+        runs,
+    )
     from experiments.reproduce.bench import Bench
 
     bench = Bench(settings, folder, settings.out or folder)
@@ -44,6 +55,7 @@ def reproduce(config: DictConfig, folder: Path) -> None:
         "cifp": lambda bench: published.measure(bench, transitions),
         "fleet": lambda bench: fleet.measure(bench, transitions),
         "cycle": cycle.measure,
+        "descent": descent.measure,
         "multitask": comparisons.multitask,
         "hierarchy": comparisons.hierarchy,
         "fuel_reward": comparisons.fuel_reward,

@@ -24,6 +24,7 @@ def measure(bench: Bench) -> Figures:
 def _survey(bench: Bench, kind: str) -> list[dict[str, str]]:
     """The survey's own table and index page stay in the run's folder, and a resumed run goes on with them."""
     settings = bench.settings
+    assert settings.cycle is not None
     with cli.progress() as bar:
 
         def track(rows: Iterable[Any], count: int) -> Iterable[Any]:

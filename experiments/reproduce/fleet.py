@@ -2,14 +2,13 @@
 
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from experiments.reproduce.bench import Bench, Figures, assess
 from experiments.reproduce.published import Transition, failed_check, without_track
 from rnp_envs import InputError
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.statistics import summarise_flights
-from rnp_policies.loading import BUNDLED
 
 _KEPT = ("episodes", "successes", "stabilised", "flight_technical_error", "ride", "violations", "end_reasons")
 
@@ -20,7 +19,7 @@ class _Entrant(NamedTuple):
     pilot: str
 
 
-_LEARNED = (_Entrant("a320", "fms", "fleet-pilot"), _Entrant("a320", "descent", "fleet-pilot"))
+_LEARNED = _Entrant("a320", "fms", "fleet-pilot")
 
 
 class _Flown(NamedTuple):
@@ -36,7 +35,8 @@ def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
     count = min(settings.transitions or len(transitions), len(transitions))
     drawn = sorted(random.Random(0).sample(transitions, count))
     entrants = [_Entrant(aircraft, "fms", "pid") for aircraft in settings.aircraft]
-    entrants += [each for each in _LEARNED if each.aircraft in settings.aircraft and _is_bundled(each)]
+    if _LEARNED.aircraft in settings.aircraft:
+        entrants.append(_LEARNED)
     rows = []
     for entrant in entrants:
         cases = [(entrant, each, settings.episodes, index * settings.episodes) for index, each in enumerate(drawn)]
@@ -45,13 +45,9 @@ def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
     return {"found": len(transitions), "drawn": count, "episodes": settings.episodes, "rows": rows}
 
 
-def _is_bundled(entrant: _Entrant) -> bool:
-    return all(name == "fms" or (name in BUNDLED and BUNDLED[name].exists()) for name in entrant[1:])
-
-
 def _fly(entrant: _Entrant, transition: Transition, episodes: int, seed: int) -> _Flown | None:
     """None if the reader refuses the transition, or it fails a check for this type."""
-    keys = entrant._asdict() | transition._asdict() | {"seed": seed}
+    keys: dict[str, Any] = entrant._asdict() | transition._asdict() | {"seed": seed}
     try:
         windy = assess(**keys, episodes=episodes)
     except InputError:

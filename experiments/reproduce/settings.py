@@ -22,6 +22,7 @@ SECTIONS = {  # in the order in which they run
     "cifp": Section(("policies", "published"), source="cifp"),
     "fleet": Section(("fleet",), source="cifp"),
     "cycle": Section(("sampled",), source="cycle"),
+    "descent": Section(("sampled",), source="cycle"),
     "multitask": Section(("budgets.multitask", "comparisons.multitask", "step_tests", "intervals_s"), trains=True),
     "hierarchy": Section(("budgets.hierarchy", "comparisons.hierarchy"), trains=True),
     "fuel_reward": Section(("budgets.fuel_reward", "comparisons.fuel_reward", "episodes"), trains=True),

@@ -126,6 +126,17 @@ def test_a_cycles_sample_keeps_the_transitions_that_cannot_be_flown(monkeypatch)
     assert_tables_are_square(page())
 
 
+def test_the_descent_is_set_beside_the_fms_on_the_same_transitions():
+    Path("cycle").write_text("".join(arinc_lines(80)).replace("CFINAL", "COTHER", 1))
+    reproduce("only=[descent]", "cycle=cycle")
+    figures = stored("descent")
+    learned, fms = figures["planners"].values()
+    assert (figures["drawn"], figures["refused"], learned["successes"], fms["successes"]) == (2, 1, 1, 1)
+    assert fms["fuel_over_fms"] == 1
+    assert 1 <= learned["fuel_over_optimum"] < 1.5
+    assert_tables_are_square(page())
+
+
 def test_the_papers_limits_are_fewer_than_our_rules():
     class Holder:
         def predict(self, *_, **__):
