@@ -60,3 +60,10 @@ def test_the_general_planner_holds_a_steady_thrust_on_a_level_leg():
 def test_an_unknown_name_lists_the_choices():
     with pytest.raises(InputError, match=r"'planer'.*planner-route1"):
         rnp_policies.load("planer")
+
+
+@pytest.mark.parametrize("wind", ["none", "light"])
+def test_the_descent_is_stabilised_on_a_published_approach_for_about_the_fms_fuel(wind):
+    metrics = rnp_policies.evaluate("descent", route="kchs-h33z", wind=wind, episodes=3, jobs=1).metrics
+    assert metrics["stabilised"] == metrics["safe_landings"] == 3
+    assert metrics["baselines"]["fms"]["fuel_ratio"] < 1.05
