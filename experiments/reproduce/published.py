@@ -13,6 +13,7 @@ from rnp_envs.assessment.statistics import fuel_ratio
 from rnp_envs.assessment.surges import count_surges
 from rnp_envs.procedures.arinc424 import list_approaches
 from rnp_envs.report.results import ApproachAssessment
+from rnp_envs.simulation import PHASES
 
 MOST_TRANSITIONS = 1000
 _RIVALS = CLASSICAL_PLANNERS[:2]  # `level` configures early, and is far behind the others
@@ -27,7 +28,8 @@ class Transition(NamedTuple):
 
 class _Flown(NamedTuple):
     outcome: Outcome  # without its track
-    surges: int
+    surges: int  # until the autoland takes over
+    surges_to_touchdown: int
 
 
 def find_transitions(source: Path) -> list[Transition]:
@@ -87,7 +89,9 @@ def _fly(bench: Bench, transition: Transition, seed: int) -> dict[str, list[_Flo
 
 def _counted(outcome: Outcome) -> _Flown:
     assert outcome.track is not None
-    return _Flown(without_track(outcome), count_surges(outcome.track["thrust_lb"]))
+    thrust_lb = outcome.track["thrust_lb"]
+    under_planner = outcome.track["phase"] == PHASES.index("approach")
+    return _Flown(without_track(outcome), count_surges(thrust_lb[under_planner]), count_surges(thrust_lb))
 
 
 def _total(flights: Sequence[_Flown], learned: Sequence[_Flown]) -> Figures:
@@ -95,5 +99,6 @@ def _total(flights: Sequence[_Flown], learned: Sequence[_Flown]) -> Figures:
     surges = [each.surges for each in flights]
     return summary(outcomes) | {
         "fuel_ratio": fuel_ratio([each.outcome for each in learned], outcomes),
+        "over_two_surges_to_touchdown": sum(each.surges_to_touchdown > 2 for each in flights),
         "flights_by_surges": [surges.count(count) for count in range(max(surges, default=0) + 1)],
     }

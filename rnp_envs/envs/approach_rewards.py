@@ -45,10 +45,9 @@ _OVERSPEED_FPS_PER_FT = 0.08  # what a foot of excess energy height counts as
 _MOST_OVERSPEED_FPS = 30.0
 
 _FLAPS_TO_GEAR_M = 1700.0
-_GEAR_MARGIN_KT = 8.0
+_GEAR_MARGIN_KT = 6.0
 
 _MANOEUVRE_SHARES = {Manoeuvre.LEFT: 1.0, Manoeuvre.RIGHT: 1.0, Manoeuvre.CLIMB: 0.25}
-_REGAINING_SHARES = {Manoeuvre.ACCELERATE: 1.0, Manoeuvre.CLIMB: 0.15}
 _FULL_THRUST_LB = 40_000.0
 _RUNWAY_THRUST_FACTOR = 2.5
 _FREE_SLOWNESS_FPS = 8.0
@@ -138,7 +137,8 @@ def thrust_change(step: Transition) -> float:
 
 def regaining_energy(step: Transition) -> float:
     """An approach to a runway neither climbs nor speeds up again: either manoeuvre opens the throttle wide."""
-    return _REGAINING_SHARES.get(step.manoeuvre, 0.0) if step.simulation.procedure.runway else 0.0
+    regains = step.manoeuvre in (Manoeuvre.CLIMB, Manoeuvre.ACCELERATE)
+    return 1.0 if regains and step.simulation.procedure.runway else 0.0
 
 
 def early_slowing(step: Transition) -> float:
@@ -226,7 +226,7 @@ _SHAPED = (
     RewardTerm("late_configuration", -1.8, late_configuration),
     RewardTerm("dithering", -0.2, dithering),
     RewardTerm("thrust_change", -2.0, thrust_change),
-    RewardTerm("regaining_energy", -4.0, regaining_energy),
+    RewardTerm("regaining_energy", -0.6, regaining_energy),
     RewardTerm("early_slowing", -0.1, early_slowing),
     RewardTerm("thin_margins", -0.3, thin_margins),
     RewardTerm("borrowed_energy", -0.04, borrowed_energy_ft),
