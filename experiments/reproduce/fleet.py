@@ -10,7 +10,8 @@ from rnp_envs import InputError
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.statistics import summarise_flights
 
-_KEPT = ("episodes", "successes", "stabilised", "flight_technical_error", "ride", "violations", "end_reasons")
+_KEPT = ("episodes", "successes", "stabilised", "ride", "violations", "end_reasons")
+_ON_PATH_M = 40.0
 
 
 class _Entrant(NamedTuple):
@@ -65,6 +66,7 @@ def _total(flown: Sequence[_Flown]) -> Figures:
     return {key: figures[key] for key in _KEPT} | {
         "transitions": len(flown),
         "landed": sum(each.landed for each in flights),
+        "on_path": sum(each.flight_error.p95_m <= _ON_PATH_M for each in flights),
         "calm_flights": len(pairs_lb),
         "fuel_over_optimum": sum(own for own, _ in pairs_lb) / sum(best for _, best in pairs_lb) if pairs_lb else None,
     }

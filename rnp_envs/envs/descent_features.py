@@ -14,7 +14,7 @@ from rnp_envs.simulation import Simulation
 DECISION_S = 2
 
 _LOOK_AHEAD_M = 2500.0
-_STAGE_LEAD_S = 4.0
+_STAGE_LEAD_S = 2.0
 
 
 class DescentSituation(NamedTuple):

@@ -18,8 +18,8 @@ PLACARD_MARGIN_KT = 4.0
 
 _SPEED_CAPTURE_PER_S = 0.15
 _SPEED_REACH_KT = 3.0  # the selected speed stays this near to the actual one
-_FREE_UNDERSPEED_KT = 1.0
-_UNDERSPEED_GAIN_PER_S = 0.5  # enough for a light aircraft in a long downdraught
+_FREE_EXCESS_KT = 1.0  # beyond a speed limit
+_PROTECTION_PER_S = 0.5  # enough for a light aircraft in a long vertical gust
 _THINNING_PER_FT = 1.5e-5  # how the true airspeed grows with height, at one calibrated speed
 
 
@@ -117,5 +117,7 @@ class Autoflight:
         acceleration_kt_s = max(acceleration_kt_s, _SPEED_CAPTURE_PER_S * (slowest_kt - self.speed_kt))
         steady_kt = self.steady_kt
         self.speed_kt = max(self.speed_kt + acceleration_kt_s / PILOT_HZ, steady_kt - _SPEED_REACH_KT)
-        underspeed_kt = max(protected_kt - _FREE_UNDERSPEED_KT - steady_kt, 0.0)  # adds thrust, whatever the pilot does
-        return acceleration_kt_s + _UNDERSPEED_GAIN_PER_S * underspeed_kt
+        safe_kt = max(min(steady_kt, fastest_kt + _FREE_EXCESS_KT), protected_kt - _FREE_EXCESS_KT)
+        return acceleration_kt_s + _PROTECTION_PER_S * (
+            safe_kt - steady_kt
+        )  # moves the thrust, whatever the pilot does

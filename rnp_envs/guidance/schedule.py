@@ -16,15 +16,15 @@ from rnp_envs.guidance.routing import Routing
 from rnp_envs.procedures.procedure import Entry
 
 _STRIDE = 6  # stations in a step of the backward pass
-_IDLE_SHARE = 0.92  # of the energy that idle loses; the rest is in hand for an unforecast tailwind
-_BRAKED_SHARE = 0.85  # of what it loses with the speedbrake
+_IDLE_SHARE = 0.98  # of the energy that idle loses; the rest is in hand for an unforecast tailwind
+_BRAKED_SHARE = 0.95  # of what it loses with the speedbrake
 _DESCENDING_SHARE = 0.35  # of that energy, while slowing: the descent goes on, but shallower
 # Where idle cannot give this much slowing, the speedbrake does. Each is tried.
-_LEAST_SLOWINGS_G = (0.012, 0.022, 0.04)
+_LEAST_SLOWINGS_G = (0.012, 0.022, 0.04, 0.055)
 _MOST_SLOWING_G = 0.055  # any more would outrun the flaps
 _STEEP_WINDOW_M = 3000.0  # a steeper stretch that is shorter than this may gain a little speed instead
 _STILL_SLOWING_KT = 5.0  # over the approach speed, just above the gate
-_SETTLING_M = 600.0
+_SETTLING_M = 1200.0  # so that the gate is passed in the middle of its band of speeds
 _UNDER_LIMIT_KT = 1.0
 _UNDER_PLACARD_KT = 12.0  # on a slope that needs a stage's drag
 _MINIMUM_SLACK_KT = 2.0

@@ -8,6 +8,7 @@ from rnp_envs.features import Law
 from rnp_envs.flight.units import clip
 
 _SPEED_GAIN_PER_S = 0.1
+_BRAKE_GAIN_PER_S = 0.25
 _FREE_OVERSPEED_KT = 2.0  # a gust is not worth the speedbrake
 _STOW_M = 100.0  # before the planned gate, so that the speedbrake is in by the real one
 _EARLY_DRAG_KT = 8.0  # this fast with all of the speedbrake, it takes flap as soon as the speed allows
@@ -25,7 +26,7 @@ class Fms(Law):
         planned_kt_s = seen["planned_acceleration_kt_s"]
         acceleration_kt_s = planned_kt_s - _SPEED_GAIN_PER_S * seen["selected_above_plan_kt"]
 
-        needed_kt_s = planned_kt_s - _SPEED_GAIN_PER_S * (seen["above_plan_kt"] - _FREE_OVERSPEED_KT)
+        needed_kt_s = planned_kt_s - _BRAKE_GAIN_PER_S * (seen["above_plan_kt"] - _FREE_OVERSPEED_KT)
         unbraked_kt_s = seen["unbraked_acceleration_kt_s"]
         speedbrake = (unbraked_kt_s - needed_kt_s) / max(unbraked_kt_s - seen["braked_acceleration_kt_s"], 1e-6)
         is_short_of_drag = speedbrake >= 1 and seen["above_plan_kt"] > _EARLY_DRAG_KT
