@@ -118,6 +118,4 @@ class Autoflight:
         steady_kt = self.steady_kt
         self.speed_kt = max(self.speed_kt + acceleration_kt_s / PILOT_HZ, steady_kt - _SPEED_REACH_KT)
         safe_kt = max(min(steady_kt, fastest_kt + _FREE_EXCESS_KT), protected_kt - _FREE_EXCESS_KT)
-        return acceleration_kt_s + _PROTECTION_PER_S * (
-            safe_kt - steady_kt
-        )  # moves the thrust, whatever the pilot does
+        return acceleration_kt_s + _PROTECTION_PER_S * (safe_kt - steady_kt)  # moves the thrust, with any pilot
