@@ -73,7 +73,8 @@ def test_every_import_is_declared():
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
     extras = PROJECT["optional-dependencies"]
-    declared = set(map(plain, PROJECT["dependencies"] + extras["design"] + extras["peers"]))
+    optional = [each for extra in ("design", "peers", "terrain", "tuning") for each in extras[extra]]
+    declared = set(map(plain, PROJECT["dependencies"] + optional))
     providers = {"sbx": ["sbx-rl"]} | packages_distributions()
     outside = imported - sys.stdlib_module_names - set(PACKAGES)
     assert {name for name in outside if not declared & set(map(plain, providers.get(name, [name])))} == set()
@@ -130,6 +131,6 @@ def test_gymnasiums_vector_env_carries_on_past_an_episodes_end(env_id):
     envs = gym.make_vec(env_id, 2, "sync")
     envs.reset(seed=0)
     actions, info = np.ones(envs.action_space.shape, envs.action_space.dtype), {}
-    while "end_reason" not in info:
+    while not any(info.get("end_reason", ())):
         *_, info = envs.step(actions)
-    assert (envs.step(actions)[-1]["time_s"][info["_end_reason"]] == 0).all()
+    assert (envs.step(actions)[-1]["time_s"][info["end_reason"] != ""] == 0).all()
