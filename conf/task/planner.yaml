@@ -28,3 +28,5 @@ when:   # defaults that depend on another key
         episodes: 100
         rules: [protection_area, min_altitude, max_altitude, min_airspeed, max_airspeed]
     paper: *r2
+  route, reward:
+    2, r2|paper: {task: {steps: 200000}}   # with fewer steps, some runs never learn to keep the limits through its turn
