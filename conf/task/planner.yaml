@@ -21,12 +21,10 @@ when:   # defaults that depend on another key
       algo: {huber_delta: 5}
       validation: {at: [0.6, 0.8, 0.9]}
     r2: &r2
-      task: {steps: 100000, best_reward: 2}
+      task: {steps: 200000, best_reward: 2}   # shorter runs do not always learn to keep the limits
       algo: {huber_delta: 5}
       validation:   # it flies close to the limits, so choose with care, and by the only rules that it is paid for
         at: [0.5, 0.6, 0.7, 0.8, 0.9]
         episodes: 100
         rules: [protection_area, min_altitude, max_altitude, min_airspeed, max_airspeed]
     paper: *r2
-  route, reward:
-    2, r2|paper: {task: {steps: 200000}}   # with fewer steps, some runs never learn to keep the limits through its turn
