@@ -65,6 +65,12 @@ def assess(policy: str | Path | None, **keys: Any) -> ApproachAssessment:
     return cast(ApproachAssessment, rnp_policies.evaluate(policy, **keys))
 
 
+def over_optimum(pairs_lb: Sequence[tuple[float, float]]) -> Figures:
+    """From the fuel of each calm flight, and its optimum's."""
+    ratio = sum(own for own, _ in pairs_lb) / sum(best for _, best in pairs_lb) if pairs_lb else None
+    return {"calm_flights": len(pairs_lb), "fuel_over_optimum": ratio}
+
+
 def summary(outcomes: Sequence[Outcome]) -> Figures:
     figures = summarise_flights(outcomes)
     return {key: figures[key] for key in _KEPT}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import gymnasium as gym
 
-from experiments.reproduce.bench import Bench, Figures, assess
+from experiments.reproduce.bench import Bench, Figures, assess, over_optimum
 from experiments.reproduce.published import failed_check, without_track
 from rnp_envs import InputError, Procedure
 from rnp_envs.assessment.flights import TEST_SEED, fly
@@ -77,7 +77,6 @@ def _total(flown: Sequence[_Flown], by_fms: Sequence[_Flown]) -> Figures:
     pairs_lb = [(each.calm.fuel_lb, each.optimum_lb) for each in flown if each.calm.compliant and each.optimum_lb]
     return {key: figures[key] for key in _KEPT} | {
         "fuel_over_fms": fuel_ratio(windy, [each.windy for each in by_fms]),
-        "calm_flights": len(pairs_lb),
-        "fuel_over_optimum": sum(own for own, _ in pairs_lb) / sum(best for _, best in pairs_lb) if pairs_lb else None,
+        **over_optimum(pairs_lb),
         "hard_stabilised": sum(each.hard_stabilised for each in flown),
     }

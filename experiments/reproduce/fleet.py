@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from experiments.reproduce.bench import Bench, Figures, assess
+from experiments.reproduce.bench import Bench, Figures, assess, over_optimum
 from experiments.reproduce.published import Transition, failed_check, without_track
 from rnp_envs import InputError
 from rnp_envs.assessment.outcomes import Outcome
@@ -67,6 +67,5 @@ def _total(flown: Sequence[_Flown]) -> Figures:
         "transitions": len(flown),
         "landed": sum(each.landed for each in flights),
         "on_path": sum(each.flight_error.p95_m <= _ON_PATH_M for each in flights),
-        "calm_flights": len(pairs_lb),
-        "fuel_over_optimum": sum(own for own, _ in pairs_lb) / sum(best for _, best in pairs_lb) if pairs_lb else None,
+        **over_optimum(pairs_lb),
     }
