@@ -103,7 +103,8 @@ class Simulation:
         return Flight(columns, self.aircraft.wind, self.end_reason, self.compliant, margins)
 
     def _record(self, state: State, truth: Position) -> None:
-        leg, along_m = truth.leg, truth.along_m
+        leg = truth.leg
+        along_m = truth.along_m
         if self.phase == "missed":  # distances go on from where the approach was left
             time_s, along_m = self._logged
             along_m += state.ground_speed_fps * M_PER_FT * (state.time_s - time_s)
@@ -124,7 +125,8 @@ class Simulation:
 
 def entry_start(plan: FlightPlan, sensors: Sensors) -> Start:
     """At the first fix, with the altimeter showing the entry altitude. An airliner is already on its planned slope."""
-    entry, fix = plan.entry, plan.procedure.first_fix
+    entry = plan.entry
+    fix = plan.procedure.first_fix
     assert entry.altitude_ft is not None and entry.airspeed_fps is not None and entry.heading_deg is not None
     climb_fps = 0.0
     if not plan.aircraft.is_stock:

@@ -63,7 +63,7 @@ def test_an_unknown_name_lists_the_choices():
 
 
 @pytest.mark.parametrize("wind", ["none", "light"])
-def test_the_descent_is_stabilised_on_a_published_approach_for_about_the_fms_fuel(wind):
+def test_the_descent_is_stabilised_on_a_published_approach_on_less_fuel_than_the_fms(wind):
     metrics = rnp_policies.evaluate("descent", route="kchs-h33z", wind=wind, episodes=3, jobs=1).metrics
     assert metrics["stabilised"] == metrics["safe_landings"] == 3
-    assert metrics["baselines"]["fms"]["fuel_ratio"] < 1.05
+    assert metrics["baselines"]["fms"]["fuel_ratio"] < 1

@@ -13,4 +13,4 @@ env:
 
 when:   # defaults that depend on another key
   aircraft:
-    fleet: {task: {steps: 450000}, wind: light, env: {episode_s: 100, task_interval_s: 25}, algo: {gamma: 0.98, n_steps: 5, target_entropy: -4.5}}
+    fleet: {task: {steps: 360000}, wind: light, env: {episode_s: 100, task_interval_s: 20}, algo: {gamma: 0.95, target_entropy: -3}}

@@ -90,7 +90,8 @@ def fly_missed_approach(
 
 def engine_out_ft_per_nm(plan: FlightPlan, altitude_ft: float) -> float | None:
     """The steady climb on the other engines' go-around thrust, with the gear up and one stage less flap."""
-    aircraft, engine = plan.aircraft, plan.aircraft.engine
+    aircraft = plan.aircraft
+    engine = plan.aircraft.engine
     if engine.count == 1:
         return None
     stage = aircraft.landing_stage - 1

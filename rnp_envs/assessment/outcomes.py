@@ -16,6 +16,7 @@ from rnp_envs.flight.record import Flight, Series
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.flight.wind import Wind
 from rnp_envs.guidance.path import Path
+from rnp_envs.guidance.rules import is_stabilised
 from rnp_envs.procedures.procedure import WGS84, Procedure
 
 KEPT_TRACKS = 500  # later flights keep only their figures, so that memory stays flat
@@ -115,8 +116,7 @@ class Outcome:
 
     @property
     def stabilised(self) -> bool:
-        margins = [worst.margin for rule, worst in self.worst.items() if rule.startswith("gate_")]
-        return bool(margins) and min(margins) >= 0
+        return is_stabilised({rule: worst.margin for rule, worst in self.worst.items()})
 
     @property
     def landed(self) -> bool:

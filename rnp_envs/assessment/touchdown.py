@@ -75,7 +75,9 @@ def fly_to_touchdown(
 
 def _is_established(simulation: Simulation) -> bool:
     """Whether an autoland may take over: on the straight final, and either steady there or low."""
-    plan, position, state = simulation.plan, simulation.position, simulation.aircraft.state
+    plan = simulation.plan
+    position = simulation.position
+    state = simulation.aircraft.state
     runway = plan.procedure.runway
     if runway is None or not plan.legs[position.leg].on_glide_path:
         return False
@@ -96,7 +98,8 @@ def _is_established(simulation: Simulation) -> bool:
 
 
 def _take_over(simulation: Simulation, final: Final) -> LandingFlight:
-    plan, aircraft = simulation.plan, simulation.aircraft
+    plan = simulation.plan
+    aircraft = simulation.aircraft
     speed_kt = plan.approach_speed_kt
     trimmed = aircraft
     if plan.aircraft.is_stock:  # its autoland acts around the trim on the glide path, which only JSBSim can find

@@ -12,7 +12,7 @@ from rnp_envs.assessment.wording import counted, margin_text, number
 from rnp_envs.envs.landing_rules import ALL_RULES
 from rnp_envs.procedures.findings import Finding
 
-Kind = Literal["flyable", "procedure_fault", "aircraft_limit", "controller_fault"]
+VerdictKind = Literal["flyable", "procedure_fault", "aircraft_limit", "controller_fault"]
 
 _MOST_CAUSES = 4  # of each kind; the tables have the rest
 _OBSTACLE_CHECK = "obstacle clearance"
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
         is_full_pass: Flyable, with obstacles and terrain both assessed, and no caution about either.
     """
 
-    kind: Kind
+    kind: VerdictKind
     headline: str
     causes: list[str]
     cautions: list[str]
@@ -53,7 +53,7 @@ def judge(study: Study) -> Verdict:
     in_flight = [*_breaches(faulty), *_failed_go_arounds(study)]
     causes = [*against_procedure, *against_aircraft, *in_flight]
 
-    kind: Kind
+    kind: VerdictKind
     if against_procedure:
         kind = "procedure_fault"
         answer = "Not flyable: a fault of the procedure"

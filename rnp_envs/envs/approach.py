@@ -7,7 +7,7 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from rnp_envs.envs.approach_features import FLAT_LAYOUTS, PLANNER_LAYOUTS, Situation
-from rnp_envs.envs.approach_rewards import REWARDS, Transition
+from rnp_envs.envs.approach_rewards import REWARDS, ApproachStep
 from rnp_envs.envs.base import Step, discrete
 from rnp_envs.envs.procedure_env import ProcedureEnv, RouteChoice
 from rnp_envs.envs.reward_terms import RewardChoice, choose_terms
@@ -30,10 +30,11 @@ class _CorridorEnv(ProcedureEnv):
 
     def _settle(self, since: int, selected: Targets, manoeuvre: Manoeuvre = Manoeuvre.HOLD) -> Step:
         """The outcome of a step whose first sample was number `since`."""
-        simulation, before = self.simulation, self._now
+        simulation = self.simulation
+        before = self._now
         self._now = Situation.of(simulation, selected)
         abandoned = self._end(simulation.end_reason)
-        step = Transition(
+        step = ApproachStep(
             simulation, before, self._now, simulation.referee.worst(since), selected, manoeuvre, abandoned
         )
         return self._conclude(self.layout.observe(self._now), self._rewards(step), self.aircraft.state, step.margins)
@@ -59,7 +60,7 @@ class ApproachEnv(_CorridorEnv):
         aircraft: A type's name, a data sheet, or "fleet" to draw a type for each episode.
         pilot: None for the type's bundled one, "pid", a run's folder, a `policy.npz`, or a model.
         wind: A level's name, a `Wind`, or its fields.
-        reward: A name, a function of the `Transition`, or a list of `RewardTerm`s.
+        reward: A name, a function of the `ApproachStep`, or a list of `RewardTerm`s.
         fuel_weight: Scales the reward's fuel term; 0 removes it.
         observation: "default", "paper" for the paper's twelve features, or a list of `Feature`s and their names.
         weight_lb: By default the type's usual one, or drawn for each random procedure.
@@ -104,12 +105,15 @@ class ApproachEnv(_CorridorEnv):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which manoeuvres would change a selected value. Holding always counts."""
-        speed_fps, panel = self.simulation.mean_airspeed_fps, self.panel
+        speed_fps = self.simulation.mean_airspeed_fps
+        panel = self.panel
         held = panel.after(Manoeuvre.HOLD, speed_fps)
         return np.array([each is Manoeuvre.HOLD or panel.after(each, speed_fps) != held for each in Manoeuvre])
 
     def _board(self) -> Vector:
         self.panel = ManoeuvrePanel(self.cockpit)
+        if self.simulation.procedure.runway:  # without one, the paper's limits on speed count every gust
+            self.cockpit.rides_out_gusts = True
         return self._first_observation()
 
 

@@ -37,7 +37,9 @@ class Situation(NamedTuple):
 
     @classmethod
     def of(cls, simulation: Simulation, selected: Targets) -> "Situation":
-        state, position, plan = simulation.cockpit.state, simulation.position, simulation.plan
+        state = simulation.cockpit.state
+        position = simulation.position
+        plan = simulation.plan
         second_m = state.ground_speed_fps * M_PER_FT
         station, soon, later, last = (
             plan.corridor.at(position.along_m + seconds * second_m) for seconds in (0, _SOON_S, _LATER_S, _LAST_S)

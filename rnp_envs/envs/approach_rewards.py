@@ -13,7 +13,7 @@ from rnp_envs.pilot.manoeuvres import Manoeuvre
 from rnp_envs.simulation import Simulation
 
 
-class Transition(NamedTuple):
+class ApproachStep(NamedTuple):
     """One step of an approach env."""
 
     simulation: Simulation
@@ -68,7 +68,7 @@ _PAPER_DISTANCE_SCALE_M = 5000.0
 _PAPER_FUEL_LB_PER_M = 0.01464  # its scales of 252 and 298 lb, over the lengths of its two routes
 
 
-def off_centre(step: Transition) -> float:
+def off_centre(step: ApproachStep) -> float:
     """Where the approach leads to a landing, keep near the middle. Elsewhere leave room to cut corners."""
     now = step.after
     share = abs(now.drift_m) / now.station.half_width_m
@@ -77,7 +77,7 @@ def off_centre(step: Transition) -> float:
     return step.duration_s * _softened(share, _FINAL_DRIFT_SHARE if now.station.on_glide_path else _DRIFT_SHARE)
 
 
-def outside_altitudes(step: Transition) -> float:
+def outside_altitudes(step: ApproachStep) -> float:
     """Off the glide path, selecting an altitude under the floor costs at once, before the aircraft gets there."""
     now = step.after
     altitude_ft = now.state.altitude_ft
@@ -86,19 +86,19 @@ def outside_altitudes(step: Transition) -> float:
     return step.duration_s * _softened(outside_ft, _ALTITUDE_SCALE_FT)
 
 
-def outside_speeds(step: Transition) -> float:
+def outside_speeds(step: ApproachStep) -> float:
     now = step.after
     outside_fps = max(now.station.slowest_fps - now.mean_airspeed_fps, now.mean_airspeed_fps - now.station.fastest_fps)
     return step.duration_s * _softened(outside_fps, _SPEED_SCALE_FPS)
 
 
-def excess_energy(step: Transition) -> float:
+def excess_energy(step: ApproachStep) -> float:
     """More than idle can lose before a speed limit ahead."""
     now = step.after
     return step.duration_s * _softened(now.energy_ft - now.station.max_energy_ft, _ENERGY_SCALE_FT)
 
 
-def overspeed(step: Transition) -> float:
+def overspeed(step: ApproachStep) -> float:
     """An approach to a runway pays again for speed: its constraints are judged only once, and are dear in fuel."""
     if not step.simulation.procedure.runway:
         return 0.0
@@ -108,7 +108,7 @@ def overspeed(step: Transition) -> float:
     return step.duration_s * min(too_fast_fps + _OVERSPEED_FPS_PER_FT * excess_ft, _MOST_OVERSPEED_FPS)
 
 
-def late_configuration(step: Transition) -> float:
+def late_configuration(step: ApproachStep) -> float:
     """Putting off the flaps, and then the gear, must cost more than their drag."""
     state = step.after.state
     overdue_m = -step.after.station.to_configure_m
@@ -120,11 +120,11 @@ def late_configuration(step: Transition) -> float:
     return step.duration_s if selected_kt >= needed_kt else 0.0
 
 
-def dithering(step: Transition) -> float:
+def dithering(step: ApproachStep) -> float:
     return _MANOEUVRE_SHARES.get(step.manoeuvre, 0.0)
 
 
-def thrust_change(step: Transition) -> float:
+def thrust_change(step: ApproachStep) -> float:
     """The engine is thriftiest at full thrust, so surges would save fuel. A runway calls for a calmer ride still.
 
     Every change is paid for once, on the way up. The cube spares the pilot's answers to gusts, which no planner helps.
@@ -135,13 +135,13 @@ def thrust_change(step: Transition) -> float:
     return factor * max(after**3 - before**3, 0.0)
 
 
-def regaining_energy(step: Transition) -> float:
+def regaining_energy(step: ApproachStep) -> float:
     """An approach to a runway neither climbs nor speeds up again: either manoeuvre opens the throttle wide."""
     regains = step.manoeuvre in (Manoeuvre.CLIMB, Manoeuvre.ACCELERATE)
     return 1.0 if regains and step.simulation.procedure.runway else 0.0
 
 
-def early_slowing(step: Transition) -> float:
+def early_slowing(step: ApproachStep) -> float:
     """Speed that is given up too soon stays lost, and costs fuel for longer than a learner looks ahead."""
     if not step.simulation.procedure.runway:
         return 0.0
@@ -150,7 +150,7 @@ def early_slowing(step: Transition) -> float:
     return step.duration_s * _softened(too_slow_fps, _SPEED_SCALE_FPS)
 
 
-def thin_margins(step: Transition) -> float:
+def thin_margins(step: ApproachStep) -> float:
     """Starts where a rule's margin gets thin, and jumps where it breaks."""
     total = 0.0
     for rule, margin in step.margins.items():
@@ -163,12 +163,12 @@ def thin_margins(step: Transition) -> float:
     return total
 
 
-def borrowed_energy_ft(step: Transition) -> float:
+def borrowed_energy_ft(step: ApproachStep) -> float:
     """Energy height taken from under the corridor. It must cost more than it saves, even in a flight's last second."""
     return _owed_ft(step.after) - _owed_ft(step.before)
 
 
-def wasted_fuel_lb(step: Transition) -> float:
+def wasted_fuel_lb(step: ApproachStep) -> float:
     """The fuel burnt, less the fall in the fuel still needed.
 
     That fall adds up to the same over every complete flight. It moves the cost of thrown-away energy from when it is
@@ -178,18 +178,18 @@ def wasted_fuel_lb(step: Transition) -> float:
     return burnt_lb + _fuel_needed_lb(step.after) - _fuel_needed_lb(step.before)
 
 
-def abandonment(step: Transition) -> float:
+def abandonment(step: ApproachStep) -> float:
     return float(step.abandoned)
 
 
-def paper_limits_and_distance(step: Transition) -> float:
+def paper_limits_and_distance(step: ApproachStep) -> float:
     """Eq. 25 without fuel: the geometric mean of three limits and the nearness of the next fix."""
     broken = sum(any(step.margins.get(rule, 0.0) < 0 for rule in limit) for limit in PAPER_LIMITS)
     nearness = math.exp(-step.simulation.path.to_next_fix_m(step.after.position) / _PAPER_DISTANCE_SCALE_M)
     return (_PAPER_BROKEN_FACTOR**broken * nearness) ** 0.25
 
 
-def paper_fuel(step: Transition) -> float:
+def paper_fuel(step: ApproachStep) -> float:
     """Eq. 25's fuel term."""
     scale_lb = _PAPER_FUEL_LB_PER_M * sum(leg.length_m for leg in step.simulation.path.legs)
     return math.exp(-step.after.state.fuel_used_lb / scale_lb)

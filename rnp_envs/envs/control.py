@@ -131,7 +131,13 @@ class ControlEnv(FlightEnv):
     def set_target(
         self, heading_deg: float | None = None, altitude_ft: float | None = None, airspeed_fps: float | None = None
     ) -> Vector:
-        """Move some of the targets and return the new observation. The env sets no more tasks in this episode."""
+        """Move some of the targets and return the new observation. The env sets no more tasks in this episode.
+
+        Args:
+            heading_deg: True.
+            altitude_ft: Above sea level.
+            airspeed_fps: True. A target that is left out stays as it is.
+        """
         moved = _given(heading_deg=heading_deg, altitude_ft=altitude_ft, airspeed_fps=airspeed_fps)
         self._next_task_s = math.inf
         self.cockpit.task = (heading_deg is not None, altitude_ft is not None, airspeed_fps is not None)

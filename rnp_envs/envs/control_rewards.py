@@ -37,7 +37,8 @@ def _tracking(cockpit: Cockpit) -> float:
 
 
 def _guidance(cockpit: Cockpit) -> float:
-    state, errors = cockpit.state, cockpit.errors
+    state = cockpit.state
+    errors = cockpit.errors
     turning = clip(0.25 + 0.52 * errors.heading_deg**2, 0.0, 1.0)  # at full weight, the pilot would roll out too early
     wanted_fps2 = clip(errors.airspeed_fps / 0.8, -5.0, 7.0)
     return (
@@ -78,16 +79,21 @@ STOCK_REWARDS = {
 _BANK_SCALE_DEG = 1.5
 _CLIMB_SCALE_FPS = 2.0
 _SPEED_SCALE_FPS = 4.0
-_FAR_SPEED_SCALE_FPS = 12.0  # keeps a slope where the logarithm has flattened
+# These keep a slope where the logarithms have flattened, so that no channel is given up for another.
+_FAR_BANK_SCALE_DEG = 5.0
+_FAR_CLIMB_SCALE_FPS = 6.0
+_FAR_SPEED_SCALE_FPS = 30.0
 _TRAVEL_OVER_SIZE = 10 / 3
 
 
 def _bank_gap(cockpit: Cockpit) -> float:
-    return log1p(abs(cockpit.errors.wanted_bank_deg - cockpit.state.bank_deg) / _BANK_SCALE_DEG)
+    gap_deg = abs(cockpit.errors.wanted_bank_deg - cockpit.state.bank_deg)
+    return log1p(gap_deg / _BANK_SCALE_DEG) + gap_deg / _FAR_BANK_SCALE_DEG
 
 
 def _climb_gap(cockpit: Cockpit) -> float:
-    return log1p(abs(cockpit.errors.wanted_climb_fps - cockpit.state.climb_fps) / _CLIMB_SCALE_FPS)
+    gap_fps = abs(cockpit.errors.wanted_climb_fps - cockpit.state.climb_fps)
+    return log1p(gap_fps / _CLIMB_SCALE_FPS) + gap_fps / _FAR_CLIMB_SCALE_FPS
 
 
 def _speed_error(cockpit: Cockpit) -> float:
@@ -111,7 +117,7 @@ def _thrust(cockpit: Cockpit) -> float:
 
 FLEET_REWARDS = {
     "shaped": (
-        RewardTerm("flying", 1.0, lambda cockpit: 1.0),
+        RewardTerm("flying", 2.0, lambda cockpit: 1.0),
         RewardTerm("bank", -0.3, _bank_gap),
         RewardTerm("climb", -0.3, _climb_gap),
         RewardTerm("speed", -0.4, _speed_error),

@@ -51,7 +51,8 @@ class PaperTasks:
         return Start() if aircraft.is_stock else start_at(aircraft)
 
     def draw(self, rng: np.random.Generator, allowed: Task, cockpit: Cockpit) -> tuple[Task, Targets]:
-        state, targets = cockpit.state, cockpit.targets
+        state = cockpit.state
+        targets = cockpit.targets
         channel = rng.choice(np.flatnonzero(allowed))
         sign = float(rng.choice((-1, 1)))
         moved = (

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from rnp_envs.envs.base import Step, discrete
+from rnp_envs.envs.descent_actions import MODES, STEEPEST_DEG, Order, continuous_orders, discrete_orders
 from rnp_envs.envs.descent_features import DECISION_S, DESCENT_LAYOUTS, DescentSituation
 from rnp_envs.envs.descent_rewards import REWARDS, DescentStep
 from rnp_envs.envs.procedure_env import ProcedureEnv, RouteChoice
@@ -22,32 +22,19 @@ from rnp_envs.flight.state import Levers
 from rnp_envs.flight.units import clip
 from rnp_envs.flight.wind import MAX_WIND_KT, Wind, WindChoice
 from rnp_envs.guidance.autoflight import PLACARD_MARGIN_KT, Autoflight, Orders
+from rnp_envs.guidance.fuel_to_go import FuelToGo
 from rnp_envs.guidance.optimum import least_fuel
 from rnp_envs.guidance.plan import FlightPlan
 from rnp_envs.pilot.cockpit import PILOT_HZ
 from rnp_envs.pilot.loading import PilotChoice, load_pilot
 from rnp_envs.policy import Vector
+from rnp_envs.procedures.generator import random_procedure
 from rnp_envs.procedures.procedure import Entry, Procedure
 
-STEEPEST_DEG = 8.0
-IDLE_KT_S = -2.0  # more slowing than idle ever gives
-
-_STEEPEST_STEP_DEG = 5.0
 _FINAL_SPEED_GAIN_PER_S = 0.1
 _HARD_HIGH_FT = 1000.0
 _HARD_FAST_KT = 20.0
 _HARD_WIND_ERROR_KT = 20.0
-
-
-class Order(IntEnum):
-    HOLD = 0
-    STEEPER = 1
-    SHALLOWER = 2
-    IDLE = 3
-    KEEP_SPEED = 4
-    NEXT_STAGE = 5
-    GEAR = 6
-    SPEEDBRAKE = 7
 
 
 class DescentEnv(ProcedureEnv):
@@ -56,16 +43,18 @@ class DescentEnv(ProcedureEnv):
     Guidance steers, captures floors, ceilings and the glide path, refuses flap and gear above their speeds, and
     protects the least speed. Flaps and gear only extend.
 
-    Action, discrete: hold; 1 degree steeper; 1 degree shallower; idle; keep this speed; the next stage of flap; gear
-    down; speedbrake out or in. `action_masks()` tells which would change anything.
+    Action, discrete: an `Order`. Six are modes, which stand until the next: cruise (level, at this speed); and at idle,
+    slow (level), glide (down, at this speed), dive (down, gaining speed), and slow or glide with the speedbrake. The
+    others hold, select the next stage of flap, or lower the gear. A mode changes the descent gently, gives way to a
+    speed limit ahead, and stows the speedbrake for the gate. `action_masks()` tells which orders would change anything.
 
     Action, continuous, each part from -1 to 1: the descent (level to 8 degrees); the acceleration (idle at -1, none at
     0); the stage (clean up to 0, landing flap at 1); the gear (down above 0); the speedbrake (in up to 0, out at 1).
 
     Observation: the limits and margins in `descent_features.py`, squashed to between -1 and 1.
 
-    Reward: "shaped" charges for fuel, for energy that drag cannot take, for thin margins, for restless thrust, and for
-    an unstabilised gate.
+    Reward: "shaped" charges for fuel beyond the optimum's, for energy that drag cannot take, for thin margins, for
+    slowing early, for restless orders and thrust, and for an unstabilised gate.
 
     Ends: terminated with "arrived" (down at the gate, or abeam the last fix), "left_area", "ground" or "lost_control";
     truncated with "time_limit". It is a success if it arrives and broke no rule. The last `info` then has the `score`:
@@ -121,10 +110,14 @@ class DescentEnv(ProcedureEnv):
     def step(self, action: Any) -> Step:
         self._require_flying()
         if isinstance(self.action_space, Discrete):
-            self.autoflight.order(self._ordered(Order(discrete(action, len(Order)))))
+            order = Order(discrete(action, len(Order)))
+            if order in MODES:
+                self._mode = order
+            self.autoflight.order(discrete_orders(self._now, self._mode, order))
         else:
-            self.autoflight.order(self._set(*self._continuous(action)))
-        simulation, before = self.simulation, self._now
+            self.autoflight.order(continuous_orders(self._now, self._continuous(action)))
+        simulation = self.simulation
+        before = self._now
         since = simulation.referee.samples
         for _ in range(DECISION_S * PILOT_HZ):
             simulation.fly(self.pilot, self.autoflight.targets(simulation.position))
@@ -132,12 +125,13 @@ class DescentEnv(ProcedureEnv):
                 break
         abandoned = self._end(simulation.end_reason or ("arrived" if simulation.referee.gate_passed else None))
         self._now = DescentSituation.of(simulation, self.autoflight)
-        step = DescentStep(before, self._now, simulation.referee.worst(since), abandoned)
+        step = DescentStep(before, self._now, simulation.referee.worst(since), abandoned, self._fuel_to_go)
         return self._conclude(self.layout.observe(self._now), self._rewards(step), self.aircraft.state, step.margins)
 
     def fly_final(self, until: Callable[[], bool]) -> None:
         """Once the episode has ended at the gate, hold the approach speed in the landing configuration."""
-        simulation, autoflight = self.simulation, self.autoflight
+        simulation = self.simulation
+        autoflight = self.autoflight
         landing = Levers(self.aircraft.type.landing_stage, gear_down=True)
         while not (simulation.end_reason or until()):
             slowing_kt_s = _FINAL_SPEED_GAIN_PER_S * (simulation.plan.approach_speed_kt - autoflight.speed_kt)
@@ -146,42 +140,23 @@ class DescentEnv(ProcedureEnv):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which of the discrete actions would change an order. Holding always counts."""
-        orders, aircraft = self.autoflight.orders, self.aircraft.type
-        speed_kt = self.autoflight.steady_kt + PLACARD_MARGIN_KT
-        masks = np.array([order is Order.HOLD or self._ordered(order) != orders for order in Order])
-        masks[Order.NEXT_STAGE] &= (
-            speed_kt <= aircraft.stages[self._ordered(Order.NEXT_STAGE).levers.stage].max_speed_kt
-        )
-        masks[Order.GEAR] &= speed_kt <= aircraft.gear_speed_kt
+        aircraft = self.aircraft.type
+        stage, gear_down, _ = self.aircraft.levers
+        speed_kt = self.cockpit.steady_kt + PLACARD_MARGIN_KT
+        masks = np.array([order is not self._mode for order in Order])
+        masks[Order.NEXT_STAGE] = stage < aircraft.landing_stage and speed_kt <= aircraft.stages[stage + 1].max_speed_kt
+        masks[Order.GEAR] = not gear_down and speed_kt <= aircraft.gear_speed_kt
         return masks
 
-    def _ordered(self, order: Order) -> Orders:
-        descent_deg, acceleration_kt_s, (stage, gear_down, speedbrake) = self.autoflight.orders
-        match order:
-            case Order.STEEPER:
-                descent_deg = min(round(descent_deg) + 1.0, _STEEPEST_STEP_DEG)
-            case Order.SHALLOWER:
-                descent_deg = max(round(descent_deg) - 1.0, 0.0)
-            case Order.IDLE:
-                acceleration_kt_s = IDLE_KT_S
-            case Order.KEEP_SPEED:
-                acceleration_kt_s = 0.0
-            case Order.NEXT_STAGE:
-                stage = min(stage + 1, self.aircraft.type.landing_stage)
-            case Order.GEAR:
-                gear_down = True
-            case Order.SPEEDBRAKE:
-                speedbrake = 1.0 - speedbrake
-        return Orders(descent_deg, acceleration_kt_s, Levers(stage, gear_down, speedbrake))
-
-    def _set(self, descent: float, acceleration: float, stage: float, gear: float, speedbrake: float) -> Orders:
-        levers = Levers(round(max(stage, 0.0) * self.aircraft.type.landing_stage), gear > 0, max(speedbrake, 0.0))
-        return Orders((descent + 1) / 2 * STEEPEST_DEG, -IDLE_KT_S * acceleration, levers)
-
     def _board(self) -> Vector:
+        self._fuel_to_go = FuelToGo(self.simulation.plan, self.aircraft.wind)
+        self._mode = Order.CRUISE
         self.autoflight = Autoflight(self.simulation.plan, self.cockpit)
         self._now = DescentSituation.of(self.simulation, self.autoflight)
         return self.layout.observe(self._now)
+
+    def _random_procedure(self) -> Procedure:
+        return random_procedure(self.np_random, feeder=True)
 
     def _plan(self, procedure: Procedure, aircraft: AircraftType, weight_lb: float | None, wind: Wind) -> FlightPlan:
         usual = super()._plan(procedure, aircraft, weight_lb, wind)

@@ -14,6 +14,7 @@ from rnp_envs.simulation import Simulation
 DECISION_S = 2
 
 _LOOK_AHEAD_M = 2500.0
+_LOOK_AHEAD_STATIONS = round(_LOOK_AHEAD_M / STATION_M)
 _STAGE_LEAD_S = 2.0
 
 
@@ -40,7 +41,7 @@ class DescentSituation(NamedTuple):
             autoflight.orders,
             state,
             simulation.position.along_m,
-            autoflight.steady_kt,
+            simulation.cockpit.steady_kt,
             energy_ft,
         )
 
@@ -70,16 +71,23 @@ class DescentSituation(NamedTuple):
 
     def idle_kt_s(self, speedbrake: float) -> float:
         """The acceleration at idle, on the present descent."""
-        aircraft, state = self.plan.aircraft, self.state
+        climb_gradient = self.simulation.cockpit.targets.climb_fps / self.state.airspeed_fps
+        return -(self._idle_gradient(speedbrake) + climb_gradient) * self._kt_s_per_g
+
+    def idle_descent_deg(self, speedbrake: float, acceleration_kt_s: float) -> float:
+        """The descent over the ground on which idle gives an acceleration."""
+        gradient = self._idle_gradient(speedbrake) + acceleration_kt_s / self._kt_s_per_g
+        return math.degrees(math.atan2(gradient * self.state.airspeed_fps, self.state.ground_speed_fps))
+
+    def _idle_gradient(self, speedbrake: float) -> float:
+        aircraft = self.plan.aircraft
+        state = self.state
         zero_drag = aircraft.zero_drag(state.stage, state.gear, speedbrake)
-        gradient = aircraft.idle_gradient(zero_drag, self.steady_kt, state.altitude_ft, state.weight_lb)
-        targets = self.simulation.cockpit.targets
-        return (
-            -GRAVITY_FPS2
-            * (gradient + targets.climb_fps / state.airspeed_fps)
-            * state.calibrated_kt
-            / state.airspeed_fps
-        )
+        return aircraft.idle_gradient(zero_drag, self.steady_kt, state.altitude_ft, state.weight_lb)
+
+    @property
+    def _kt_s_per_g(self) -> float:
+        return GRAVITY_FPS2 * self.state.calibrated_kt / self.state.airspeed_fps
 
 
 def _stage(now: DescentSituation) -> int:
@@ -95,9 +103,12 @@ def _below_fastest_kt(now: DescentSituation) -> float:
     return min(now.autoflight.placard_kt, now.autoflight.fastest_kt.at(now.along_m)) - now.steady_kt
 
 
+def _below_slowing_line_kt(now: DescentSituation) -> float:
+    return now.plan.envelope.slowing_kt.at(now.along_m) - now.steady_kt
+
+
 def _below_fastest_ahead_kt(now: DescentSituation) -> float:
-    stations = slice(now.station, now.station + round(_LOOK_AHEAD_M / STATION_M))
-    return float(now.plan.envelope.fastest_kt[stations].min()) - now.steady_kt
+    return float(now.plan.envelope.fastest_kt[now.station :][:_LOOK_AHEAD_STATIONS].min()) - now.steady_kt
 
 
 def _to_glide_path_m(now: DescentSituation) -> float:
@@ -152,6 +163,7 @@ DESCENT_LAYOUT = Layout(
     ),
     Feature("above_slowest_kt", 15.0, lambda now: now.steady_kt - now.autoflight.slowest_kt.at(now.along_m)),
     Feature("below_fastest_kt", 12.0, _below_fastest_kt),
+    Feature("below_slowing_line_kt", 10.0, _below_slowing_line_kt),
     Feature("below_fastest_ahead_kt", 25.0, _below_fastest_ahead_kt),
     Feature("below_next_placard_kt", 15.0, _below_next_placard_kt),
     Feature("stage_share", 1.0, lambda now: _stage(now) / now.plan.aircraft.landing_stage),
@@ -162,6 +174,8 @@ DESCENT_LAYOUT = Layout(
     Feature("above_clean_line_ft", 1200.0, lambda now: now.above_line_ft(0)),
     Feature("above_stage_line_ft", 300.0, lambda now: now.above_line_ft(_stage(now))),
     Feature("above_gear_line_ft", 500.0, lambda now: now.above_line_ft(now.plan.aircraft.gear_stage)),
+    Feature("above_landing_line_fine_ft", 120.0, lambda now: now.above_line_ft(now.plan.aircraft.landing_stage)),
+    Feature("above_most_drag_line_fine_ft", 120.0, lambda now: now.above_most_drag_ft),
     Feature("above_most_drag_line_ft", 600.0, lambda now: now.above_most_drag_ft),
     Feature("above_braked_line_ft", 300.0, lambda now: now.above_braked_ft),
     Feature("tailwind_fps", 50.0, lambda now: now.state.ground_speed_fps - now.simulation.cockpit.steady_fps),

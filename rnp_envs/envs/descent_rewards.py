@@ -5,16 +5,21 @@ from typing import NamedTuple
 
 from rnp_envs.envs.descent_features import DECISION_S, DescentSituation
 from rnp_envs.envs.reward_terms import RewardTerm
-from rnp_envs.flight.units import FPS_PER_KT, M_PER_FT
+from rnp_envs.flight.units import M_PER_FT
+from rnp_envs.guidance.fuel_to_go import FuelToGo
 from rnp_envs.guidance.rules import RULES
 
-_USABLE_ABOVE_LINE_FT = 250.0  # flaps and gear must come out in any case, and take this much more than a clean glide
 _EXCESS_SCALE_FT = 100.0
 _DRAG_RESERVE_FT = 150.0  # the most drag takes time to come out
 _MOST_CLOSENESS = 4.0
 _BROKEN_CLOSENESS = 2.0  # added once the margin is negative
 _FIX_DECISIONS = 3.0  # a rule that is judged at a fix counts as this many decisions of one that always is
-_GATE_SPEED_SCALE_KT = 10.0
+_GATE_RESERVE_KT = 4.5  # for the gusts and the altimeter's error
+_GATE_SPEED_SCALE_KT = 4.0
+_LACKING_FT = 300.0  # of energy, so that an idle glide is still some way off
+_SLOWNESS_SCALE_KT = 20.0
+_OVERSPEED_SCALE_KT = 4.0
+_SPEEDBRAKE_CHANGES = 2.0  # moving it counts as this many degrees of descent, or changes of thrust
 _GATE_CONFIGURATION_SCALE_PERCENT = 50.0
 
 
@@ -25,26 +30,20 @@ class DescentStep(NamedTuple):
     after: DescentSituation
     margins: dict[str, float]  # each rule's least during the step
     abandoned: bool  # the flight ended anywhere but at the gate
+    fuel_to_go: FuelToGo
 
 
 def wasted_fuel_s(step: DescentStep) -> float:
-    """The fuel burnt, less the fall in the fuel still needed.
+    """The fuel burnt, less the fall in the optimum's fuel to touchdown.
 
-    The second part adds up to the same over every flight to the gate. It moves the cost of thrown-away energy from
-    when it is bought back, minutes later, to the moment that it is lost.
+    The second part moves the cost of thrown-away energy or early flap from when it is paid, minutes later, to the
+    moment of the choice. Over a whole flight, it only adds a constant and the fuel from the gate to the runway.
     """
-    burnt_lb = step.after.state.fuel_used_lb - step.before.state.fuel_used_lb
-    engine = step.after.plan.aircraft.engine
-    return (burnt_lb + _fuel_needed_lb(step.after) - _fuel_needed_lb(step.before)) / engine.idle_flow_lb_s(0.0)
-
-
-def _fuel_needed_lb(now: DescentSituation) -> float:
-    """An estimate, up to a constant: idle flow all the way, and the thrust for the energy that a glide lacks."""
-    aircraft = now.plan.aircraft
-    speed_fps = aircraft.entry_speed_kt * FPS_PER_KT
-    idle_lb = aircraft.engine.idle_flow_lb_s(0.0) * now.to_gate_m / M_PER_FT / speed_fps
-    lb_per_ft = aircraft.engine.flow_per_thrust_per_s(speed_fps, 1.0) * now.plan.weight_lb / speed_fps
-    return idle_lb + lb_per_ft * max(_USABLE_ABOVE_LINE_FT - now.above_line_ft(0), 0.0)
+    before_lb, after_lb = (
+        now.state.fuel_used_lb + step.fuel_to_go.lb(now.along_m, now.energy_ft, now.orders.levers.stage)
+        for now in (step.before, step.after)
+    )
+    return (after_lb - before_lb) / step.after.plan.aircraft.engine.idle_flow_lb_s(0.0)
 
 
 def excess_energy(step: DescentStep) -> float:
@@ -65,19 +64,36 @@ def thin_margins(step: DescentStep) -> float:
     return cost
 
 
+def overspeed(step: DescentStep) -> float:
+    """Beyond what a constraint or a turn allows here. No rule limits the speed in a turn, but the path is soon lost."""
+    now = step.after
+    excess_kt = max(now.steady_kt - now.autoflight.fastest_kt.at(now.along_m), 0.0)
+    return math.log1p((excess_kt / _OVERSPEED_SCALE_KT) ** 2)
+
+
+def early_slowing(step: DescentStep) -> float:
+    """Speed that is given up while thrust is still needed stays lost, for longer than a learner looks ahead."""
+    now = step.after
+    if now.above_line_ft(now.orders.levers.stage) > -_LACKING_FT:
+        return 0.0
+    limit_kt = min(now.plan.envelope.slowing_kt.at(now.along_m), now.plan.aircraft.entry_speed_kt)
+    return max(limit_kt - now.steady_kt, 0.0) / _SLOWNESS_SCALE_KT
+
+
 def unstabilised(step: DescentStep) -> float:
     """One for a miss, and more the wider it is. It starts where the speed's margin gets thin."""
     speed_kt = step.margins["gate_speed"]
     configuration_percent = step.margins["gate_configuration"]
     missed = min(speed_kt, configuration_percent) < 0
-    width = max(RULES["gate_speed"].thin - speed_kt, 0.0) / _GATE_SPEED_SCALE_KT
+    width = max(_GATE_RESERVE_KT - speed_kt, 0.0) / _GATE_SPEED_SCALE_KT
     width += max(-configuration_percent, 0.0) / _GATE_CONFIGURATION_SCALE_PERCENT
-    return missed + math.log1p(width)
+    return missed + math.log1p(width**2)
 
 
 def late_flaps(step: DescentStep) -> float:
     """How many stages can no longer run out before the gate."""
-    now, aircraft = step.after, step.after.plan.aircraft
+    now = step.after
+    aircraft = step.after.plan.aircraft
     if now.plan.procedure.runway is None:
         return 0.0
     to_gate_s = max(now.to_gate_m, 0.0) / M_PER_FT / now.state.ground_speed_fps
@@ -92,24 +108,27 @@ def thrust_travel(step: DescentStep) -> float:
 
 
 def changed_orders(step: DescentStep) -> float:
-    before, after = step.before.orders, step.after.orders
-    thrust_changed = (before.acceleration_kt_s < 0) != (after.acceleration_kt_s < 0)
+    before = step.before.orders
+    after = step.after.orders
+    thrust_changed = (before.acceleration_kt_s < -1) != (after.acceleration_kt_s < -1)
     return (
         abs(after.descent_deg - before.descent_deg)
         + thrust_changed
-        + abs(after.levers.speedbrake - before.levers.speedbrake)
+        + _SPEEDBRAKE_CHANGES * abs(after.levers.speedbrake - before.levers.speedbrake)
     )
 
 
 REWARDS = {
     "shaped": (
-        RewardTerm("fuel", -0.05, wasted_fuel_s),
+        RewardTerm("fuel", -0.08, wasted_fuel_s),
         RewardTerm("excess_energy", -0.2, excess_energy),
         RewardTerm("thin_margins", -0.15, thin_margins),
+        RewardTerm("overspeed", -0.15, overspeed),
+        RewardTerm("early_slowing", -0.05, early_slowing),
         RewardTerm("late_flaps", -0.3, late_flaps),
-        RewardTerm("unstabilised", -4.0, unstabilised),
+        RewardTerm("unstabilised", -5.0, unstabilised),
         RewardTerm("thrust_travel", -0.03, thrust_travel),
-        RewardTerm("changed_orders", -0.02, changed_orders),
+        RewardTerm("changed_orders", -0.025, changed_orders),
         RewardTerm("abandoned", -30.0, lambda step: step.abandoned),
     )
 }

@@ -58,7 +58,8 @@ class LandingFlight:
         self._time_limit_s = self.state.time_s + _SPARE_TIME_S - self.position.distance_m / _SLOWEST_PROGRESS_MPS
 
     def step(self, action: Sequence[float]) -> None:
-        before, above = self.state, self.position
+        before = self.state
+        above = self.position
         slope_fps = -self.along_mps / M_PER_FT * self.final.slope
         self.cockpit.targets = Targets(before.heading_deg, before.altitude_ft, before.airspeed_fps, slope_fps)
         self.cockpit.land(action)

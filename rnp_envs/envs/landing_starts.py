@@ -17,8 +17,11 @@ from rnp_envs.procedures.procedure import Runway
 
 SAARBRUECKEN_09 = Runway("RW09", 49.214210, 7.097039, elevation_ft=1022.0, heading_deg=87.4, length_ft=6476.0)
 
-MAX_HEADWIND_KT, MAX_TAILWIND_KT, MAX_CROSSWIND_KT = 25.0, 10.0, 15.0
-MIN_HEIGHT_FT, MAX_HEIGHT_FT = 100.0, 5000.0
+MAX_HEADWIND_KT = 25.0
+MAX_TAILWIND_KT = 10.0
+MAX_CROSSWIND_KT = 15.0
+MIN_HEIGHT_FT = 100.0
+MAX_HEIGHT_FT = 5000.0
 MAX_OFFSET_M, MAX_PATH_ERROR_M = 1000.0, 300.0  # beyond these an aircraft has left the final
 _SPEED_SHARES = (0.645, 1.13)  # of the reference speed: what may be asked for
 _MAX_TRIM_ELEVATOR = 0.82  # of its nose-up travel; the flare needs the rest

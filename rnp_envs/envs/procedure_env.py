@@ -87,7 +87,7 @@ class ProcedureEnv(FlightEnv):
         weight_lb = options.get("weight_lb", self._weight_lb)
         if weight_lb is None and procedure is None:
             weight_lb = rng.uniform(aircraft.min_weight_lb, aircraft.max_landing_weight_lb)
-        procedure = procedure or random_procedure(rng)
+        procedure = procedure or self._random_procedure()
         if "entry" in options:
             if not isinstance(options["entry"], Entry):
                 raise InputError(f"the reset option entry must be an Entry, not {options['entry']!r}")
@@ -105,6 +105,9 @@ class ProcedureEnv(FlightEnv):
     def _board(self) -> Vector:
         """Prepare whatever flies the new aircraft, and return the first observation."""
         raise NotImplementedError
+
+    def _random_procedure(self) -> Procedure:
+        return random_procedure(self.np_random)
 
     def _actual(self, forecast: Wind) -> Wind:
         return forecast

@@ -58,7 +58,8 @@ class _Scene:
             self._canvas.draw()
             self._background = self._canvas.copy_from_bbox(self._figure.bbox)
         self._canvas.restore_region(self._background)
-        time_s, speed_kt = flight["time_s"][-1], flight["calibrated_kt"][-1]
+        time_s = flight["time_s"][-1]
+        speed_kt = flight["calibrated_kt"][-1]
         ending = (flight.end_reason or "").replace("_", " ")
         self._caption.set_text(f"{time_s:.0f} s   {speed_kt:.0f} kt   {flight.fuel_lb:.0f} lb of fuel   {ending}")
         for artist in (*self._lines, self._caption):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from rnp_envs.errors import InputError, require_number
-from rnp_envs.flight.engine import Engine, Section
+from rnp_envs.flight.engine import Engine, SheetSection
 from rnp_envs.flight.units import (
     FPS_PER_KT,
     M_PER_FT,
@@ -34,7 +34,7 @@ _SLATS_LIFT_SHARE = 0.72  # up to here slats only delay the stall; beyond, flaps
 _SMOOTHING_S = 10.0  # of a recorded flight's energy
 
 
-class Stage(Section):
+class Stage(SheetSection):
     """A setting of the flaps and slats.
 
     Attributes:
@@ -51,7 +51,7 @@ class Stage(Section):
     gear: bool = False
 
 
-class Derivatives(Section):
+class Derivatives(SheetSection):
     """Stability derivatives, per radian and with rates made dimensionless. The defaults are a large jet's."""
 
     lift_per_alpha: float = Field(default=5.5, ge=3, le=8)
@@ -70,7 +70,7 @@ class Derivatives(Section):
     side_per_rudder: float = Field(default=0.179, ge=0, le=0.4)
 
 
-class AircraftType(Section):
+class AircraftType(SheetSection):
     """A data sheet. docs/aircraft.md describes each field. Stages are numbered from 0, which is clean."""
 
     is_stock: ClassVar[bool] = False  # whether it is flown in JSBSim's own model

@@ -19,7 +19,7 @@ _PROPELLER_EFFICIENCY = 0.8
 _KW_PER_LB_FPS = KG_PER_LB * 9.80665 * M_PER_FT / 1000
 
 
-class Section(BaseModel):
+class SheetSection(BaseModel):
     """A part of a data sheet."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, coerce_numbers_to_str=True)
@@ -29,7 +29,7 @@ class Section(BaseModel):
         return self.model_validate({**self.model_dump(), **(update or {})})
 
 
-class ThrustFit(Section):
+class ThrustFit(SheetSection):
     """One engine's thrust over the pressure ratio, as a polynomial in calibrated speed and altitude."""
 
     static_lb: float
@@ -41,7 +41,7 @@ class ThrustFit(Section):
         return self.static_lb + self.per_kt * calibrated_kt + (self.per_ft + self.per_ft2 * altitude_ft) * altitude_ft
 
 
-class Engine(Section):
+class Engine(SheetSection):
     """The fields are for one engine, and the methods for all of them. Altitudes are pressure altitudes.
 
     Attributes:

@@ -134,7 +134,8 @@ def _engines(aircraft: Aircraft) -> tuple[float, ...]:
     thrusts_lb = np.array([state.thrust_lb for state in states[1:]])
     flows_lb_s = np.diff([state.fuel_used_lb for state in states]) * _SAMPLE_HZ
 
-    above_idle_lb_s, high = flows_lb_s - flows_lb_s[0], thrusts_lb > thrusts_lb.max() / 2
+    above_idle_lb_s = flows_lb_s - flows_lb_s[0]
+    high = thrusts_lb > thrusts_lb.max() / 2
     free_thrust_lb = thrusts_lb[0]
     for _ in range(3):  # the line that touches the curve at both ends
         slope_per_s = (above_idle_lb_s[high] / (thrusts_lb[high] - free_thrust_lb)).min()

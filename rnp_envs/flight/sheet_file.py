@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from rnp_envs.documents import TextLoader, check_value_count, explain, first_problem, is_blank, parse_yaml
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft_type import AircraftType, Derivatives, Stage
-from rnp_envs.flight.engine import Engine, Section, ThrustFit
+from rnp_envs.flight.engine import Engine, SheetSection, ThrustFit
 from rnp_envs.text import decode
 
 MAX_SHEET_BYTES = 20_000
 
-_SECTIONS: dict[str | None, type[Section]] = {
+_SECTIONS: dict[str | None, type[SheetSection]] = {
     None: AircraftType,
     "stages": Stage,
     "engine": Engine,

@@ -81,7 +81,8 @@ class SheetModel(Model):
 
     def put_in_flight(self, start: Start, air_fps: Velocity) -> Controls:
         """The trim has a closed form. Where idle is too much thrust, the flight starts at idle, gaining speed."""
-        aircraft, derivatives = self.aircraft, self.aircraft.derivatives
+        aircraft = self.aircraft
+        derivatives = self.aircraft.derivatives
         path_rad = math.radians(self._place(start, air_fps))
         for axis in ("rate", "position"):
             self.fdm[f"simulation/integrator/{axis}/rotational"] = _ADAMS_BASHFORTH_2
@@ -165,7 +166,8 @@ class SheetModel(Model):
 
     def _burn(self, calibrated_kt: float, airspeed_fps: float, altitude_ft: float) -> None:
         """Set the thrust and the fuel flow for the present power."""
-        engine, atmosphere = self.aircraft.engine, self._atmosphere
+        engine = self.aircraft.engine
+        atmosphere = self._atmosphere
         indicated_ft = atmosphere.indicated_ft(altitude_ft)
         idle_lb, climb_lb = engine.thrusts_lb(calibrated_kt, indicated_ft, atmosphere.deviation_c)
         above_idle_lb = self._power * (climb_lb - idle_lb)

@@ -30,7 +30,8 @@ def trim(fdm: Any, path_angle_deg: float) -> tuple[float, float] | None:
 
     fdm.set_trim_status(True)  # the flaps, the gear and the engines answer at once
     guess = np.array([path_angle_deg + 3.0, -0.4, 0.3])
-    lowest, highest = (path_angle_deg - 5.0, -1 + _NUDGE, 0.0), (path_angle_deg + 14.0, 1 - _NUDGE, 1 - _NUDGE)
+    lowest = (path_angle_deg - 5.0, -1 + _NUDGE, 0.0)
+    highest = (path_angle_deg + 14.0, 1 - _NUDGE, 1 - _NUDGE)
     for share in _STEP_SHARES:
         residual = np.array(accelerations(*guess.tolist()))
         if (np.abs(residual) < _TOLERANCES).all():

@@ -68,19 +68,26 @@ class Wind:
 
     @classmethod
     def reported(cls, speed_kt: float, from_deg: float) -> "Wind":
-        """The wind that a tower reports, measured at 10 m, with the turbulence that goes with it."""
+        """The wind that a tower reports, measured at 10 m, with the turbulence that goes with it.
+
+        Args:
+            speed_kt: At 10 m.
+            from_deg: The true direction that it blows from.
+        """
         aloft_kt = speed_kt / shear(_ANEMOMETER_FT)
         return cls(turbulence_kt=aloft_kt * shear(20.0), speed_kt=aloft_kt, from_deg=from_deg)
 
     def steady_fps(self, height_ft: float) -> tuple[float, float]:
         """The steady wind's velocity, north and east."""
-        speed_fps, from_rad = self.speed_kt * FPS_PER_KT * shear(height_ft), math.radians(self.from_deg)
+        speed_fps = self.speed_kt * FPS_PER_KT * shear(height_ft)
+        from_rad = math.radians(self.from_deg)
         return -speed_fps * math.cos(from_rad), -speed_fps * math.sin(from_rad)
 
     def dryden(self, height_ft: float) -> Dryden:
         height_ft = max(height_ft, _LOWEST_FT)
         if self.model == "paper" or height_ft <= 1000:
-            factor, sigma_fps = 0.177 + 0.000823 * height_ft, 0.1 * self.turbulence_kt * FPS_PER_KT
+            factor = 0.177 + 0.000823 * height_ft
+            sigma_fps = 0.1 * self.turbulence_kt * FPS_PER_KT
             return Dryden(sigma_fps / factor**0.4, sigma_fps, height_ft / factor**1.2, height_ft)
         by_level = [np.interp(height_ft, _MIL_HEIGHTS_FT, row) for row in _MIL_SIGMAS_FPS.values()]
         high_fps = np.interp(self.turbulence_kt, list(_MIL_SIGMAS_FPS), by_level)
@@ -192,9 +199,11 @@ class Air:
         w1, w2 = keep * w1 + kick * noise_w1, keep * w2 + feed * w1 + shared_kick * noise_w1 + own_kick * noise_w2
         self._filters = u, v1, v2, w1, w2
 
-        along_fps, across_fps = horizontal_fps * u, horizontal_fps * (_FIRST_LAG * v1 + _SECOND_LAG * v2)
+        along_fps = horizontal_fps * u
+        across_fps = horizontal_fps * (_FIRST_LAG * v1 + _SECOND_LAG * v2)
         heading_rad = math.radians(heading_deg)
-        sin, cos = math.sin(heading_rad), math.cos(heading_rad)
+        sin = math.sin(heading_rad)
+        cos = math.cos(heading_rad)
         return (
             north_fps + along_fps * cos - across_fps * sin,
             east_fps + along_fps * sin + across_fps * cos,
@@ -213,7 +222,8 @@ class Air:
 
 
 # (1 + sqrt(3) s) / (1 + s)^2 in partial fractions, scaled to unit variance
-_FIRST_LAG, _SECOND_LAG = math.sqrt(3 / 2), (1 - math.sqrt(3)) / math.sqrt(2)
+_FIRST_LAG = math.sqrt(3 / 2)
+_SECOND_LAG = (1 - math.sqrt(3)) / math.sqrt(2)
 
 
 def _double_lag(scales: float) -> tuple[float, float, float, float, float]:

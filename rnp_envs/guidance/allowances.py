@@ -67,7 +67,8 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
         )
         floor_ft, ceiling_ft = edges_ft.clip(floor_ft, ceiling_ft)
 
-    runway, atmosphere = plan.procedure.runway, plan.atmosphere
+    runway = plan.procedure.runway
+    atmosphere = plan.atmosphere
     gate_ft = runway.elevation_ft + plan.gate_height_ft if runway else -math.inf
     configured = atmosphere.true_ft(ceiling_ft) <= gate_ft
     slowest_kt, fastest_kt = _speeds_kt(plan, at_fixes, configured)
@@ -116,7 +117,9 @@ def _require_room(plan: FlightPlan, blocked: NDArray[np.bool_], names: list[str]
 
 
 def _altitudes_ft(plan: FlightPlan, along_m: Series, at_fixes: NDArray[np.int_]) -> tuple[Series, Series]:
-    procedure, limits, runway = plan.procedure, plan.limits, plan.procedure.runway
+    procedure = plan.procedure
+    limits = plan.limits
+    runway = plan.procedure.runway
     entry_ft = or_else(plan.entry.altitude_ft, math.nan)
     highest_ft = plan.aircraft.ceiling_ft if plan.aircraft.is_stock else entry_ft  # only the paper's may climb at will
     floor_ft = np.full_like(along_m, max(procedure.terrain_ft, or_else(limits.min_altitude_ft, -math.inf)))
@@ -156,7 +159,8 @@ def _speeds_kt(plan: FlightPlan, at_fixes: NDArray[np.int_], configured: NDArray
     """Shaped (stations, stages)."""
     aircraft = plan.aircraft
     tolerance_kt = plan.limits.speed_tolerance_kt if aircraft.is_stock else 0.0
-    low_kt, high_kt = np.full(len(configured), -math.inf), np.full(len(configured), math.inf)
+    low_kt = np.full(len(configured), -math.inf)
+    high_kt = np.full(len(configured), math.inf)
     for leg, (first, last) in zip(plan.legs, pairwise(at_fixes), strict=True):
         low_kt[first + 1 : last] = leg.min_speed_kt - tolerance_kt
         high_kt[first + 1 : last] = leg.max_speed_kt + tolerance_kt

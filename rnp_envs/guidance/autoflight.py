@@ -7,7 +7,7 @@ from rnp_envs.flight.state import Levers
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.guidance.path import Position
 from rnp_envs.guidance.plan import FlightPlan
-from rnp_envs.guidance.profile import Table
+from rnp_envs.guidance.profile import StationTable
 from rnp_envs.guidance.steering import Steering
 from rnp_envs.pilot.cockpit import PILOT_HZ, Cockpit, Targets
 
@@ -42,12 +42,12 @@ class Autoflight:
     def __init__(self, plan: FlightPlan, cockpit: Cockpit) -> None:
         self._plan = plan
         self._cockpit = cockpit
-        self._steering = Steering(Table(plan.courses_deg), plan.limits.bank_deg)
+        self._steering = Steering(StationTable(plan.courses_deg), plan.limits.bank_deg)
         envelope = plan.envelope
-        self.lowest_ft = Table(envelope.lowest_ft)
-        self.highest_ft = Table(envelope.highest_ft)
-        self.slowest_kt = Table(envelope.slowest_kt)
-        self.fastest_kt = Table(envelope.fastest_kt)
+        self.lowest_ft = StationTable(envelope.lowest_ft)
+        self.highest_ft = StationTable(envelope.highest_ft)
+        self.slowest_kt = StationTable(envelope.slowest_kt)
+        self.fastest_kt = StationTable(envelope.fastest_kt)
 
         state = cockpit.state
         cockpit.flaps_follow_speed = False
@@ -58,14 +58,10 @@ class Autoflight:
         descent_deg = -math.degrees(math.atan2(state.climb_fps, state.ground_speed_fps))
         self.order(Orders(descent_deg, 0.0, cockpit.aircraft.levers))
 
-    @property
-    def steady_kt(self) -> float:
-        cockpit = self._cockpit
-        return cockpit.steady_fps * cockpit.state.calibrated_kt / cockpit.state.airspeed_fps
-
     def order(self, orders: Orders) -> None:
         aircraft = self._cockpit.aircraft
-        sheet, speed_kt = aircraft.type, self.steady_kt + PLACARD_MARGIN_KT
+        sheet = aircraft.type
+        speed_kt = self._cockpit.steady_kt + PLACARD_MARGIN_KT
         stage, gear_down, _ = aircraft.levers
         gear_allowed = speed_kt <= sheet.gear_speed_kt
         while (
@@ -101,7 +97,7 @@ class Autoflight:
         self.altitude_ft += self._climb_fps / PILOT_HZ
         return climb_fps
 
-    def joining_fps(self, path_ft: Table, along_m: float, ground_fps: float, lead_s: float = 0.0) -> float:
+    def joining_fps(self, path_ft: StationTable, along_m: float, ground_fps: float, lead_s: float = 0.0) -> float:
         """The climb rate that brings the selected altitude onto a vertical path, and keeps it there."""
         ground_mps = ground_fps * M_PER_FT
         start_m = along_m + lead_s * ground_mps
@@ -115,7 +111,7 @@ class Autoflight:
         fastest_kt = min(self.placard_kt - PLACARD_MARGIN_KT, self.fastest_kt.at(along_m))
         acceleration_kt_s = min(self.orders.acceleration_kt_s, _SPEED_CAPTURE_PER_S * (fastest_kt - self.speed_kt))
         acceleration_kt_s = max(acceleration_kt_s, _SPEED_CAPTURE_PER_S * (slowest_kt - self.speed_kt))
-        steady_kt = self.steady_kt
+        steady_kt = self._cockpit.steady_kt
         self.speed_kt = max(self.speed_kt + acceleration_kt_s / PILOT_HZ, steady_kt - _SPEED_REACH_KT)
         safe_kt = max(min(steady_kt, fastest_kt + _FREE_EXCESS_KT), protected_kt - _FREE_EXCESS_KT)
         return acceleration_kt_s + _PROTECTION_PER_S * (safe_kt - steady_kt)  # moves the thrust, with any pilot

@@ -24,7 +24,8 @@ class LegLimits(NamedTuple):
 def leg_limits(procedure: Procedure, aircraft: AircraftType) -> list[LegLimits]:
     """A maximum speed holds from its fix until another replaces it, and a minimum from the last speed constraint up
     to its fix (ARINC 424, 5.72). Where the two conflict, the aircraft must speed up, so only the fixes are judged."""
-    fixes, limits = procedure.fixes, procedure.limits
+    fixes = procedure.fixes
+    limits = procedure.limits
     general_kt = general_limit_kt(procedure, aircraft)
     maximums_kt = []
     maximum_kt = general_kt

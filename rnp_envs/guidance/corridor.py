@@ -38,7 +38,8 @@ _STOCK_SLOWING = _Slowing(0.082, 185.0, 155.0, 3200.0)  # measured in JSBSim
 
 
 def _slowing_of(routing: Routing) -> _Slowing:
-    aircraft, weight_lb = routing.aircraft, routing.weight_lb
+    aircraft = routing.aircraft
+    weight_lb = routing.weight_lb
     if aircraft.is_stock:
         return _STOCK_SLOWING
     clean_kt = aircraft.selection_speeds_kt(weight_lb)[0]
@@ -150,7 +151,8 @@ class Corridor:
 
     def _altitudes_ft(self, bump_ft: float) -> tuple[Series, Series]:
         """The floor and the ceiling. A limit with no tolerance of its own is kept `bump_ft` away."""
-        profile, limits = self._profile, self.procedure.limits
+        profile = self._profile
+        limits = self.procedure.limits
         floor_ft = profile.floor_ft
         if limits.min_altitude_ft is not None:
             floor_ft = np.where(profile.on_glide_path, floor_ft, np.maximum(floor_ft, limits.min_altitude_ft + bump_ft))
@@ -221,7 +223,8 @@ class Corridor:
         return np.clip(np.sqrt(2 * GRAVITY_FPS2 * kinetic_ft), self._slowest_fps, speeds_fps)
 
     def _max_energy_ft(self, speeds_fps: Series, altitudes_ft: Series) -> Series:
-        energy_ft, clean = energy_height_ft(altitudes_ft, speeds_fps), self._to_configure_m > -STATION_M
+        energy_ft = energy_height_ft(altitudes_ft, speeds_fps)
+        clean = self._to_configure_m > -STATION_M
         return np.minimum(
             energy_ft, self._reachable_ft(np.where(clean, energy_ft, math.inf), self._slowing.idle_gradient)
         )
@@ -229,9 +232,11 @@ class Corridor:
     def _idle_energy_ft(self) -> Series:
         """A glide ends where the flaps go out or, with no runway, as low and as slow as the last fix allows."""
         if self.procedure.runway:
-            end, speeds_fps = int((self._to_configure_m <= 0).argmax()), self._limit_fps
+            end = int((self._to_configure_m <= 0).argmax())
+            speeds_fps = self._limit_fps
         else:
-            end, speeds_fps = -1, self._slowest_fps
+            end = -1
+            speeds_fps = self._slowest_fps
         energy_ft = energy_height_ft(self._floor_ft, speeds_fps)
         energy_ft[:end] = energy_ft[end] + self._slowing.idle_gradient * (
             self._through_air_ft[end] - self._through_air_ft[:end]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rnp_envs.flight.record import Series
-from rnp_envs.flight.units import M_PER_FT, calibrated_airspeed_kt, energy_height_ft
+from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, calibrated_airspeed_kt, energy_height_ft
 from rnp_envs.guidance.constraints import least_speed_kt, or_else
-from rnp_envs.guidance.profile import STATION_M, Table
+from rnp_envs.guidance.profile import STATION_M, StationTable
 from rnp_envs.guidance.routing import Routing, reachable
 from rnp_envs.procedures.altitudes import glide_path_ft
 from rnp_envs.procedures.procedure import Runway
@@ -22,15 +22,16 @@ _FASTEST_SINK_FPS = 50.0
 _GUST_SIGMAS = 4.0  # kept clear of a limit that has no tolerance
 _GRADIENT_SHARE = 0.95  # of a leg's limit
 _TURN_LEAD_STATIONS = 16  # the speed for a turn is reached 400 m before it
+_SLOWING_G = 0.04  # a little less than idle gives in level flight
 _STATION_FT = STATION_M / M_PER_FT
 
 
 class EnergyLines(NamedTuple):
     """The greatest energy heights from which idle thrust meets every limit ahead, and the gate."""
 
-    by_stage: list[Table]  # in each stage, with the gear where that has it
-    most_drag: Table  # with landing flap, gear and speedbrake
-    braked: Table  # clean with the speedbrake, for the limits before the glide path alone
+    by_stage: list[StationTable]  # in each stage, with the gear where that has it
+    most_drag: StationTable  # with landing flap, gear and speedbrake
+    braked: StationTable  # clean with the speedbrake, for the limits before the glide path alone
 
 
 class Envelope:
@@ -46,7 +47,8 @@ class Envelope:
 
     def __init__(self, routing: Routing) -> None:
         self._routing = routing
-        profile, limits = routing.profile, routing.limits
+        profile = routing.profile
+        limits = routing.limits
         gusts = routing.wind.dryden(float(profile.continuous_ft.mean()) - routing.procedure.terrain_ft)
         self._gust_fps = _GUST_SIGMAS * gusts.horizontal_sigma_fps
 
@@ -71,8 +73,17 @@ class Envelope:
         self.slowest_kt, self.fastest_kt = self._speed_limits_kt()
 
     @cached_property
+    def slowing_kt(self) -> StationTable:
+        """The fastest speeds from which steady slowing meets every speed limit ahead."""
+        tailwind_fps = self._routing.tailwind_fps
+        ground_fps = np.maximum(self.fastest_kt * self.fps_per_kt + tailwind_fps, self.fastest_kt * self.fps_per_kt / 2)
+        losses_kt = _SLOWING_G * GRAVITY_FPS2 / self.fps_per_kt * _STATION_FT / ground_fps
+        return StationTable(reachable(self.fastest_kt, np.cumsum(losses_kt)))
+
+    @cached_property
     def energy_lines(self) -> EnergyLines:
-        routing, aircraft = self._routing, self._routing.aircraft
+        routing = self._routing
+        aircraft = self._routing.aircraft
         limit_ft = energy_height_ft(self.highest_ft, self.fastest_kt * self.fps_per_kt)
         gated_ft = limit_ft.copy()
         if routing.procedure.runway:
@@ -80,13 +91,13 @@ class Envelope:
                 self.gate :
             ]
 
-        def line(energy_ft: Series, speed_kt: float, zero_drag: float) -> Table:
+        def line(energy_ft: Series, speed_kt: float, zero_drag: float) -> StationTable:
             gradient = aircraft.idle_gradient(zero_drag, speed_kt, self.steady_ft, routing.weight_lb)
             airspeed_fps = speed_kt * self.fps_per_kt
             through_air_ft = (
                 _STATION_FT * airspeed_fps / np.maximum(airspeed_fps + routing.tailwind_fps, airspeed_fps / 2)
             )
-            return Table(reachable(energy_ft, np.cumsum(gradient * through_air_ft)))
+            return StationTable(reachable(energy_ft, np.cumsum(gradient * through_air_ft)))
 
         speeds_kt = [*aircraft.selection_speeds_kt(routing.weight_lb), routing.approach_speed_kt]
         return EnergyLines(
@@ -104,7 +115,8 @@ class Envelope:
 
     def _hold_above_the_gate(self, runway: Runway) -> None:
         """Where the final starts below the gate, stay above that height until the glide path's extension comes down."""
-        routing, profile = self._routing, self._routing.profile
+        routing = self._routing
+        profile = self._routing.profile
         gate_ft = routing.atmosphere.indicated_ft(runway.elevation_ft + routing.gate_height_ft + GATE_MARGIN_FT)
         extended_ft = np.maximum(glide_path_ft(runway, routing.path.length_m - profile.along_m), self.lowest_ft)
         usable_ft = np.minimum(self.highest_ft, extended_ft)
@@ -116,7 +128,8 @@ class Envelope:
 
     def _entry_ft(self) -> float:
         """A first fix that states only a ceiling is entered on the usual slope, if that is lower."""
-        procedure, profile = self._routing.procedure, self._routing.profile
+        procedure = self._routing.procedure
+        profile = self._routing.profile
         if procedure.entry.altitude_ft is not None:
             return procedure.entry.altitude_ft
         if procedure.first_fix.min_altitude_ft is not None or procedure.first_fix.max_altitude_ft is None:
@@ -129,7 +142,9 @@ class Envelope:
         return np.minimum(limits, STEEPEST_GRADIENT)[self._routing.station_legs]
 
     def _speed_limits_kt(self) -> tuple[Series, Series]:
-        routing, aircraft, limits = self._routing, self._routing.aircraft, self._routing.limits
+        routing = self._routing
+        aircraft = self._routing.aircraft
+        limits = self._routing.limits
         slowest_kt = np.array([leg.min_speed_kt for leg in routing.legs])[routing.station_legs]
         fastest_kt = np.array([leg.max_speed_kt for leg in routing.legs])[routing.station_legs]
         for station, fix in zip(routing.profile.fix_stations, routing.procedure.fixes, strict=True):

@@ -10,7 +10,7 @@ from rnp_envs.guidance.autoflight import PLACARD_MARGIN_KT
 from rnp_envs.guidance.constraints import leg_limits, or_else
 from rnp_envs.guidance.path import Path, Position
 from rnp_envs.guidance.plan import FlightPlan
-from rnp_envs.guidance.profile import STATION_M, Table
+from rnp_envs.guidance.profile import STATION_M, StationTable
 from rnp_envs.guidance.routing import reachable
 from rnp_envs.guidance.steering import Steering
 from rnp_envs.pilot.cockpit import Targets
@@ -63,7 +63,9 @@ class MissedApproach:
 
     def targets(self, position: Position) -> Targets:
         """For the next pilot step. It moves the levers too."""
-        plan, cockpit, state = self._plan, self._cockpit, self._cockpit.state
+        plan = self._plan
+        cockpit = self._cockpit
+        state = self._cockpit.state
         engine = plan.aircraft.engine
         is_low = state.altitude_ft < min(
             plan.procedure.terrain_ft + _ACCELERATION_HEIGHT_FT, self.top_ft - plan.limits.altitude_tolerance_ft
@@ -72,7 +74,7 @@ class MissedApproach:
         if is_low:
             speed_kt = min(speed_kt, plan.aircraft.selection_speeds_kt(plan.weight_lb)[-1])
         fps_per_kt = state.airspeed_fps / state.calibrated_kt
-        speed_kt = self._configure(speed_kt, cockpit.steady_fps / fps_per_kt, is_low)
+        speed_kt = self._configure(speed_kt, cockpit.steady_kt, is_low)
 
         cockpit.most_lever = engine.go_around_share if is_low else 1.0
         idle_lb, climb_lb = engine.thrusts_lb(state.calibrated_kt, state.altitude_ft, plan.atmosphere.deviation_c)
@@ -92,7 +94,8 @@ class MissedApproach:
 
     def _configure(self, speed_kt: float, steady_kt: float, is_low: bool) -> float:
         """Move the flaps one stage at a time, and the gear once climbing. Returns the speed that they allow."""
-        aircraft, state = self._cockpit.aircraft, self._cockpit.state
+        aircraft = self._cockpit.aircraft
+        state = self._cockpit.state
         sheet = aircraft.type
         stage, gear_down, _ = aircraft.levers
 
@@ -113,13 +116,14 @@ class MissedApproach:
         return clip(speed_kt, least_kt(min(state.stage, stage)), placard_kt)
 
     def _draw(self, first_leg: int) -> None:
-        plan, state = self._plan, self._cockpit.state
+        plan = self._plan
+        state = self._cockpit.state
         self._first_leg = first_leg
         pose = Pose(state.lat_deg, state.lon_deg, state.altitude_ft, state.track_deg)
         self.procedure = draw_missed(plan.published, plan.flyer, pose, first_leg)
         self.path = Path(self.procedure, plan.turning(self.procedure))
         along_m = np.arange(round(self.path.length_m / STATION_M) + 2, dtype=np.float64) * STATION_M
-        self._steering = Steering(Table(self.path.courses_deg(along_m)), plan.limits.bank_deg)
+        self._steering = Steering(StationTable(self.path.courses_deg(along_m)), plan.limits.bank_deg)
         ceilings_ft = [or_else(leg.fix.max_altitude_ft, math.inf) for leg in self.procedure.legs]
         self._ceilings_ft = np.minimum.accumulate(ceilings_ft[::-1])[::-1].tolist()
 
@@ -132,4 +136,4 @@ class MissedApproach:
         fps_per_kt = plan.atmosphere.true_airspeed_fps(plan.flyer.speed_kt, self.top_ft) / plan.flyer.speed_kt
         turning_fps = plan.turning_fps(self.path.curvatures_per_m(along_m) * M_PER_FT)
         fastest_kt = np.minimum(fastest_kt, turning_fps / fps_per_kt)
-        self._fastest_kt = Table(reachable(fastest_kt, _SLOWING_KT_PER_M * along_m))
+        self._fastest_kt = StationTable(reachable(fastest_kt, _SLOWING_KT_PER_M * along_m))

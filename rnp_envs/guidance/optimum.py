@@ -43,7 +43,7 @@ class Optimum:
         return float(self.fuel_used_lb[-1])
 
 
-class _CostToGo(NamedTuple):
+class CostToGo(NamedTuple):
     """At one station: the least fuel to the end, for each stage that has been reached and each energy."""
 
     energies_ft: Series
@@ -78,17 +78,14 @@ def least_fuel(
         InputError: No flight along the path can keep to the limits.
     """
     stations = allowances(plan, wind or plan.wind, spacing_m, to_gate)
-    programme = _Programme(plan, max(station.ceiling_ft for station in stations))
-    costs = [programme.final_cost(stations[-1])]
-    for station, after in zip(stations[-2:0:-1], stations[:1:-1], strict=True):
-        costs.append(programme.cost_to_go(station, after, costs[-1]))
+    programme = Programme(plan, stations)
 
     assert plan.entry.altitude_ft is not None and plan.entry.airspeed_fps is not None
     energy_ft = energy_height_ft(float(plan.atmosphere.true_ft(plan.entry.altitude_ft)), plan.entry.airspeed_fps)
     rows: list[tuple[Any, ...]] = []
     stage = 0 if plan.aircraft.is_stock else plan.schedule.entry_stage
     used_lb = missed_ft = 0.0
-    for station, after, cost in zip(stations[:-1], stations[1:], costs[::-1], strict=True):
+    for station, after, cost in zip(stations[:-1], stations[1:], programme.costs_to_go(), strict=True):
         moves = _Moves(*np.broadcast_arrays(*programme.moves(station, after, np.array([energy_ft]), cost)))
         reached = slice(stage, stage + programme.stages_within(station, after) + 1)
         best = np.unravel_index(moves.total_lb[reached].argmin(), moves.total_lb[reached].shape)
@@ -115,19 +112,43 @@ def least_fuel(
     return Optimum(*np.array(rows, dtype=np.float64).T)
 
 
-class _Programme:
-    def __init__(self, plan: FlightPlan, ceiling_ft: float) -> None:
+class Programme:
+    """The dynamic programme.
+
+    Args:
+        energies: How many are tried at each station.
+        lb_per_missed_ft: The price of energy that would have to appear or vanish, as a share of the weight.
+    """
+
+    def __init__(
+        self,
+        plan: FlightPlan,
+        stations: list[Allowance],
+        energies: int = _ENERGIES,
+        lb_per_missed_ft: float = _LB_PER_MISSED_FT,
+    ) -> None:
         self._plan = plan
+        self._stations = stations
+        self._energies = energies
+        self._lb_per_missed_ft = lb_per_missed_ft
+        ceiling_ft = max(station.ceiling_ft for station in stations)
         self._forces = forces_of(plan.aircraft, plan.weight_lb, plan.atmosphere, ceiling_ft)
 
-    def final_cost(self, station: Allowance) -> _CostToGo:
-        return _CostToGo(np.linspace(*station.energy_range_ft, _ENERGIES), np.zeros((len(station.allowed), _ENERGIES)))
+    def costs_to_go(self) -> list[CostToGo]:
+        """For each station after the first, found backwards from the last."""
+        stations = self._stations
+        last = self._stations[-1]
+        energies_ft = np.linspace(*last.energy_range_ft, self._energies)
+        costs = [CostToGo(energies_ft, np.zeros((len(last.allowed), self._energies)))]
+        for station, after in zip(stations[-2:0:-1], stations[:1:-1], strict=True):
+            costs.append(self._cost_to_go(station, after, costs[-1]))
+        return costs[::-1]
 
-    def cost_to_go(self, station: Allowance, after: Allowance, next_cost: _CostToGo) -> _CostToGo:
-        energies_ft = np.linspace(*station.energy_range_ft, _ENERGIES)
+    def _cost_to_go(self, station: Allowance, after: Allowance, next_cost: CostToGo) -> CostToGo:
+        energies_ft = np.linspace(*station.energy_range_ft, self._energies)
         by_stage = self.moves(station, after, energies_ft, next_cost).total_lb.min(axis=(2, 3))
         steps = range(self.stages_within(station, after) + 1)
-        return _CostToGo(
+        return CostToGo(
             energies_ft,
             np.min([by_stage.take(np.arange(len(by_stage)) + step, axis=0, mode="clip") for step in steps], axis=0),
         )
@@ -139,7 +160,7 @@ class _Programme:
             (after.along_m - station.along_m) / M_PER_FT / max(speed_fps, 1.0) / self._plan.aircraft.stage_s
         )
 
-    def moves(self, station: Allowance, after: Allowance, energies_ft: Series, next_cost: _CostToGo) -> _Moves:
+    def moves(self, station: Allowance, after: Allowance, energies_ft: Series, next_cost: CostToGo) -> _Moves:
         weight_lb = self._plan.weight_lb
         energies_ft = energies_ft[None, :, None, None]
         slowest_ft = _kinetic_limit_ft(station, station.slowest_fps, energies_ft)
@@ -175,7 +196,7 @@ class _Programme:
                 for each, cost in zip(next_energy_ft, next_cost.fuel_lb, strict=True)
             ]
         )
-        total_lb = fuel_lb + rest_lb + _LB_PER_MISSED_FT * weight_lb * missed_ft
+        total_lb = fuel_lb + rest_lb + self._lb_per_missed_ft * weight_lb * missed_ft
         return _Moves(altitude_ft, airspeed_fps, thrust_lb, fuel_lb, next_energy_ft, missed_ft, total_lb)
 
 

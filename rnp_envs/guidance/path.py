@@ -75,7 +75,8 @@ class Path:
 
     def courses_deg(self, along_m: Series) -> Series:
         """The true course at some distances. It is continuous, so it may run past 360."""
-        knots_m, courses_deg = [], []
+        knots_m = []
+        courses_deg = []
         for (shape, _), start_m in zip(self._pieces, self._starts_m, strict=False):
             for knot_m in (0.0, shape.length_m / 2, shape.length_m):  # the middle keeps each change under 180 degrees
                 knots_m.append(start_m + knot_m)
@@ -124,7 +125,8 @@ def _pieces(legs: Sequence[Shape], turns: Sequence[_FlyBy]) -> Iterator[_Piece]:
         )
         if end.lead_m:
             radius_m = end.lead_m / math.tan(end.angle_rad / 2)
-            centre, half_rad = leg.point(leg.length_m - end.lead_m, radius_m), end.angle_rad / 2
+            centre = leg.point(leg.length_m - end.lead_m, radius_m)
+            half_rad = end.angle_rad / 2
             for half in (0, 1):
                 course_rad = leg.start_course_rad + half * half_rad
                 yield _Piece(Turn(centre, course_rad, half_rad * radius_m, 1 / radius_m), index + half)

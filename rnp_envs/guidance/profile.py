@@ -32,7 +32,8 @@ class Profile:
     def __init__(self, procedure: Procedure, path: Path) -> None:
         self.along_m: Series = np.arange(max(round(path.length_m / STATION_M), 1) + 1, dtype=np.float64) * STATION_M
         self.fix_stations = [round(along_m / STATION_M) for along_m in path.fix_along_m]
-        lows_ft, self.ceiling_ft = np.full(len(self.along_m), -math.inf), np.full(len(self.along_m), math.inf)
+        lows_ft = np.full(len(self.along_m), -math.inf)
+        self.ceiling_ft = np.full(len(self.along_m), math.inf)
         for station, fix in zip(self.fix_stations, procedure.fixes, strict=True):
             lows_ft[station] = -math.inf if fix.min_altitude_ft is None else fix.min_altitude_ft
             self.ceiling_ft[station] = math.inf if fix.max_altitude_ft is None else fix.max_altitude_ft
@@ -78,7 +79,7 @@ def _through(pins_ft: dict[int, float], stations: NDArray[np.int_]) -> Series:
     return np.interp(stations, pinned, [pins_ft[station] for station in pinned])
 
 
-class Table:
+class StationTable:
     """A value at each station, for reading one at a time in flight. Past either end it stays level."""
 
     def __init__(self, values: Series) -> None:

@@ -1,7 +1,7 @@
 """The rules of a compliant flight. Each is written once, as a margin, for the reward and the report alike."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -55,6 +55,12 @@ class Rule(NamedTuple):
     applies: Callable[[Routing], bool] = lambda routing: True
 
 
+def is_stabilised(worst_margins: Mapping[str, float]) -> bool:
+    """Whether a flight came down to the gate, and kept its rules."""
+    at_gate = [margin for rule, margin in worst_margins.items() if rule.startswith("gate_")]
+    return bool(at_gate) and min(at_gate) >= 0
+
+
 def _stated(limit: str) -> Callable[[Routing], bool]:
     return lambda routing: getattr(routing.limits, limit) is not None
 
@@ -86,7 +92,8 @@ def _segment_altitude(at: Sample) -> float:
 
 def _vertical_path(at: Sample) -> float:
     """Guidance follows the altimeter and the autoland the true path, so anywhere between the two is on it."""
-    routing, runway = at.routing, at.routing.procedure.runway
+    routing = at.routing
+    runway = at.routing.procedure.runway
     if runway is None or not routing.legs[at.position.leg].on_glide_path:
         return NOT_JUDGED
     path_ft = glide_path_ft(runway, routing.path.length_m - at.position.along_m)
@@ -117,7 +124,8 @@ def _no_climb(at: Sample) -> float:
 
 def _fix_altitude(at: Sample) -> float:
     fix = at.routing.procedure.fixes[at.fix]
-    low_ft, high_ft = or_else(fix.min_altitude_ft, -math.inf), or_else(fix.max_altitude_ft, math.inf)
+    low_ft = or_else(fix.min_altitude_ft, -math.inf)
+    high_ft = or_else(fix.max_altitude_ft, math.inf)
     altitudes_ft = [at.altitude_ft]
     if at.fix and at.routing.legs[at.fix - 1].on_glide_path:  # as for the vertical path
         altitudes_ft.append(at.state.altitude_ft)
@@ -125,7 +133,8 @@ def _fix_altitude(at: Sample) -> float:
 
 
 def _fix_speed(at: Sample) -> float:
-    fix, aircraft = at.routing.procedure.fixes[at.fix], at.routing.aircraft
+    fix = at.routing.procedure.fixes[at.fix]
+    aircraft = at.routing.aircraft
     speed_kt = at.state.calibrated_kt if aircraft.is_stock else at.steady_kt  # the paper's pilot chases the gusts
     inside_kt = _inside(speed_kt, least_speed_kt(fix, aircraft), or_else(fix.max_speed_kt, math.inf))
     return inside_kt + at.routing.limits.speed_tolerance_kt

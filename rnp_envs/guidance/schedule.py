@@ -11,7 +11,7 @@ from rnp_envs.flight.record import Series
 from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip
 from rnp_envs.guidance.constraints import or_else
 from rnp_envs.guidance.envelope import STEEPEST_GRADIENT, Envelope
-from rnp_envs.guidance.profile import STATION_M, Table
+from rnp_envs.guidance.profile import STATION_M, StationTable
 from rnp_envs.guidance.routing import Routing
 from rnp_envs.procedures.procedure import Entry
 
@@ -48,7 +48,8 @@ class Schedule:
     def __init__(self, routing: Routing, envelope: Envelope) -> None:
         self._routing = routing
         self._envelope = envelope
-        aircraft, stated = routing.aircraft, routing.procedure.entry
+        aircraft = routing.aircraft
+        stated = routing.procedure.entry
         self._selection_kt = aircraft.selection_speeds_kt(routing.weight_lb)
         self._drag_stages = self._stages_for_drag()
 
@@ -66,9 +67,9 @@ class Schedule:
 
         fastest_ahead_kt = np.maximum.accumulate(speeds_kt[::-1])[::-1]
         stages = np.maximum(self._usual_stages(fastest_ahead_kt), self._drag_stages)
-        self.altitude_ft = Table(altitudes_ft)
-        self.speed_kt = Table(speeds_kt)
-        self.stage = Table(stages.astype(float))
+        self.altitude_ft = StationTable(altitudes_ft)
+        self.speed_kt = StationTable(speeds_kt)
+        self.stage = StationTable(stages.astype(float))
 
         entry_fps = or_else(
             stated.airspeed_fps, routing.atmosphere.true_airspeed_fps(float(speeds_kt[0]), envelope.entry_ft)
@@ -83,7 +84,9 @@ class Schedule:
 
     def _stages_for_drag(self) -> NDArray[np.intp]:
         """The stage that a steep descent needs, so that the speedbrake can hold the speed. It then stays out."""
-        routing, envelope, aircraft = self._routing, self._envelope, self._routing.aircraft
+        routing = self._routing
+        envelope = self._envelope
+        aircraft = self._routing.aircraft
         window = round(_STEEP_WINDOW_M / STATION_M)
         ahead_ft = np.pad(envelope.steady_ft, (0, window), mode="edge")[window:]
         slopes = (envelope.steady_ft - ahead_ft) * M_PER_FT / _STEEP_WINDOW_M
@@ -108,7 +111,8 @@ class Schedule:
         return min(coping or descents[-1:], key=lambda descent: descent.fuel_lb)
 
     def _backwards(self, caps_kt: Series, least_slowing_g: float) -> _Descent:
-        routing, envelope = self._routing, self._envelope
+        routing = self._routing
+        envelope = self._envelope
         altitudes_ft = envelope.steady_ft.copy()
         if routing.procedure.runway:
             past_gate_m = routing.profile.along_m - envelope.gate * STATION_M
@@ -131,7 +135,9 @@ class Schedule:
 
     def _step_back(self, point: _Point, station: int, after: int, cap_kt: float, least_slowing_g: float) -> _Point:
         """It gains the energy that idle would lose, as speed first and then as height."""
-        routing, envelope, aircraft = self._routing, self._envelope, self._routing.aircraft
+        routing = self._routing
+        envelope = self._envelope
+        aircraft = self._routing.aircraft
         altitude_ft, speed_kt, fuel_lb = point
         step_ft = (after - station) * STATION_M / M_PER_FT
         fps_per_kt = envelope.fps_per_kt.item(station)

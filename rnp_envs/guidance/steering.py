@@ -5,7 +5,7 @@ import math
 from rnp_envs.flight.state import State
 from rnp_envs.flight.units import GRAVITY_FPS2, M_PER_FT, clip, wrap_deg
 from rnp_envs.guidance.path import Position
-from rnp_envs.guidance.profile import Table
+from rnp_envs.guidance.profile import StationTable
 
 _ANTICIPATION_S = 5.0
 _RATE_GAIN_PER_S = 0.22
@@ -16,7 +16,7 @@ _BANK_MARGIN_DEG = 3.0
 
 
 class Steering:
-    def __init__(self, courses_deg: Table, bank_limit_deg: float) -> None:
+    def __init__(self, courses_deg: StationTable, bank_limit_deg: float) -> None:
         self._courses_deg = courses_deg
         self._most_deg = min(_MOST_BANK_DEG, max(bank_limit_deg - _BANK_MARGIN_DEG, bank_limit_deg / 2))
 

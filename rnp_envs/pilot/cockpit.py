@@ -1,5 +1,6 @@
 """What a pilot, learned or classical, is asked for, what it sees and what its action moves."""
 
+import math
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
@@ -7,9 +8,10 @@ from rnp_envs.features import Feature, Layout
 from rnp_envs.flight.aircraft import Aircraft
 from rnp_envs.flight.sensors import Sensors
 from rnp_envs.flight.state import State
-from rnp_envs.flight.units import clip
+from rnp_envs.flight.units import clip, wrap_deg
 
 PILOT_HZ = 5
+_GUST_FILTER_S = 10.0
 
 Task = tuple[bool, bool, bool]  # the task ID: whether it moves the heading, the altitude and the airspeed
 
@@ -44,6 +46,7 @@ class Cockpit:
         action, previous_action: The last two actions.
         flaps_follow_speed: Whether the speed target sets the flaps and the gear. Otherwise move `aircraft.levers`.
         under_planner: Whether its targets come from a planner's manoeuvres.
+        rides_out_gusts: Whether the pilot is shown the airspeed without its gusts, which keeps them off the throttle.
         landing_trim: The controls that hold the glide path.
         upset: Why the flight cannot go on, once a control env has found that it cannot.
     """
@@ -52,6 +55,7 @@ class Cockpit:
     action_size: ClassVar[int]
     tolerances: ClassVar[dict[str, float]]  # of a target that is met
 
+    rides_out_gusts: bool
     action: Sequence[float]
     previous_action: Sequence[float]
 
@@ -59,6 +63,7 @@ class Cockpit:
         self.aircraft = aircraft
         self.sensors = sensors
         self._sense(aircraft.state)
+        self._steady_fps = self.state.airspeed_fps
         self.task: Task = (False, False, False)
         self.action = (0.0,) * self.action_size
         self.previous_action = self.action
@@ -71,7 +76,12 @@ class Cockpit:
     @property
     def steady_fps(self) -> float:
         """The true airspeed that the speed target is held against."""
-        return self.state.airspeed_fps
+        return self._steady_fps if self.rides_out_gusts else self.state.airspeed_fps
+
+    @property
+    def steady_kt(self) -> float:
+        """The same, calibrated."""
+        return self.state.calibrated_kt * (self.steady_fps / self.state.airspeed_fps)
 
     def aim(self, targets: Targets) -> None:
         """Set the targets, and measure the errors from them."""
@@ -98,6 +108,17 @@ class Cockpit:
     def _sense(self, state: State) -> State:
         self.state = self.sensors.read(state) if self.sensors else state
         return self.state
+
+    def _filter_gusts(self, before: State) -> None:
+        """The steady airspeed follows the inertial acceleration at once, and the air only slowly."""
+        state = self.state
+        heading_rad = math.radians(before.heading_deg + wrap_deg(state.heading_deg - before.heading_deg) / 2)
+        self._steady_fps += (
+            (state.north_fps - before.north_fps) * math.cos(heading_rad)
+            + (state.east_fps - before.east_fps) * math.sin(heading_rad)
+            + (state.climb_fps - before.climb_fps) * state.climb_fps / state.airspeed_fps
+        )
+        self._steady_fps += (state.airspeed_fps - self._steady_fps) * (state.time_s - before.time_s) / _GUST_FILTER_S
 
 
 TASK_ID = (

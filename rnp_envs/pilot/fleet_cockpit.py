@@ -30,7 +30,6 @@ _HEADING_GAIN_PER_S = 0.15
 _ALTITUDE_GAIN_PER_S = 0.15
 _CLIMB_CORRECTION_FPS = 20.0
 _UNPOWERED_CORRECTION_FPS = 3.0  # a smaller correction of height is left to the speed, so gusts stay off the throttle
-_GUST_FILTER_S = 10.0
 _RETRACTION_MARGIN_KT = 8.0  # over the speed at which the stage was selected
 
 FLEET_LAYOUT = Layout(
@@ -59,19 +58,14 @@ class FleetCockpit(Cockpit):
 
     layouts: ClassVar[dict[str, Layout]] = {"default": FLEET_LAYOUT}
     action_size = 3
+    rides_out_gusts = True
     tolerances: ClassVar[dict[str, float]] = {"heading_deg": 2.0, "altitude_ft": 20.0, "airspeed_fps": 5.0}
 
     def __init__(self, aircraft: Aircraft, sensors: Sensors | None = None) -> None:
-        self._steady_fps = aircraft.state.airspeed_fps
         self._fly_by_wire = FlyByWire(aircraft.type)
         self._selection_kt = aircraft.type.selection_speeds_kt(aircraft.state.weight_lb)
         self.most_lever = 1.0
         super().__init__(aircraft, sensors)
-
-    @property
-    def steady_fps(self) -> float:
-        """The airspeed without its gusts: it follows the inertial acceleration at once, and the air only slowly."""
-        return self._steady_fps
 
     def fly(self, action: Sequence[float]) -> State:
         self.previous_action = self.action
@@ -91,8 +85,10 @@ class FleetCockpit(Cockpit):
     def _step(
         self, authority: Authority, pitch: float, roll: float, yaw: float, thrust: float, climb_fps: float
     ) -> State:
-        aircraft, before = self.aircraft, self.state
-        sheet, atmosphere = aircraft.type, aircraft.start.atmosphere
+        aircraft = self.aircraft
+        before = self.state
+        sheet = aircraft.type
+        atmosphere = aircraft.start.atmosphere
         temperature, pressure = standard_ratios(before.altitude_ft)
         equivalent_kt_per_fps = math.sqrt(pressure / temperature / atmosphere.stretch(before.altitude_ft)) / FPS_PER_KT
         elevator, aileron, rudder = self._fly_by_wire.surfaces(
@@ -112,23 +108,15 @@ class FleetCockpit(Cockpit):
         lever = (thrust_lb - idle_lb) / (climb_lb - idle_lb)
 
         state = self._sense(aircraft.step(elevator, aileron, rudder, clip(lever, 0.0, self.most_lever)))
-        self._filter_gusts(before, state)
+        self._filter_gusts(before)
         return state
 
-    def _filter_gusts(self, before: State, state: State) -> None:
-        heading_rad = math.radians(before.heading_deg + wrap_deg(state.heading_deg - before.heading_deg) / 2)
-        self._steady_fps += (
-            (state.north_fps - before.north_fps) * math.cos(heading_rad)
-            + (state.east_fps - before.east_fps) * math.sin(heading_rad)
-            + (state.climb_fps - before.climb_fps) * state.climb_fps / state.airspeed_fps
-        )
-        self._steady_fps += (state.airspeed_fps - self._steady_fps) * (state.time_s - before.time_s) / _GUST_FILTER_S
-
     def _schedule_flaps(self) -> None:
-        state, aircraft = self.state, self.aircraft
+        state = self.state
+        aircraft = self.aircraft
         kt_per_fps = state.calibrated_kt / state.airspeed_fps
         target_kt = self.targets.airspeed_fps * kt_per_fps
-        steady_kt = self._steady_fps * kt_per_fps
+        steady_kt = self.steady_kt
         stage = aircraft.levers.stage
         if stage < len(self._selection_kt) and max(target_kt, steady_kt) < self._selection_kt[stage]:
             stage += 1

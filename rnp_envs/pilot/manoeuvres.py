@@ -10,7 +10,8 @@ ALTITUDE_STEP_FT = 30.0
 SPEED_STEP_FPS = 20.0
 
 # The selected values stay within the errors that the pilot was trained on.
-_HEADING_REACH_DEG, _ALTITUDE_REACH_FT = 45.0, 250.0
+_HEADING_REACH_DEG = 45.0
+_ALTITUDE_REACH_FT = 250.0
 
 _HEADING_LAG_S = 2.5
 _ALTITUDE_FILTER_RAD_S = 0.42

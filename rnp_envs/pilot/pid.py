@@ -119,7 +119,8 @@ class PidPilot(Law):
     def _five_loops(self, seen: dict[str, float], memory: _Memory | None) -> tuple[tuple[float, ...], _Memory]:
         gains = self.gains
         airspeed_fps = true_airspeed_fps(seen["calibrated_over_220_kt"] + 220, seen["altitude_over_5000_ft"] + 5000)
-        speed_ratio, deg_per_fps = airspeed_fps / REFERENCE_FPS, math.degrees(1 / airspeed_fps)
+        speed_ratio = airspeed_fps / REFERENCE_FPS
+        deg_per_fps = math.degrees(1 / airspeed_fps)
         level_pitch_deg = seen["pitch_deg"] - seen["climb_fps"] * deg_per_fps
         if memory is None:  # take over without a jolt
             memory = _Memory(0.0, 0.0, 0.0, 0.0, seen["last_throttle"], level_pitch_deg, airspeed_fps)
@@ -128,8 +129,10 @@ class PidPilot(Law):
 
         # Every D term acts on a measured rate, so a step in a target gives it no kick.
         bank_rad = math.radians(seen["bank_deg"])
-        sin, cos = math.sin(bank_rad), math.cos(bank_rad)
-        nose_up_deg_s, nose_right_deg_s = math.degrees(seen["pitch_rate_rad_s"]), math.degrees(seen["yaw_rate_rad_s"])
+        sin = math.sin(bank_rad)
+        cos = math.cos(bank_rad)
+        nose_up_deg_s = math.degrees(seen["pitch_rate_rad_s"])
+        nose_right_deg_s = math.degrees(seen["yaw_rate_rad_s"])
         turn_deg_s = nose_up_deg_s * sin + nose_right_deg_s * cos
         pitch_deg_s = nose_up_deg_s * cos - nose_right_deg_s * sin
 

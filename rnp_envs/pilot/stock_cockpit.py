@@ -23,6 +23,7 @@ _HEADING_GAIN_FPS = 20.0  # closes a heading error with a time constant of 0.6 s
 # Closes an altitude error with a time constant of 0.33 s, and from afar no faster than this deceleration can stop.
 _LEVEL_OFF_FPS2 = 16.5
 _LEVEL_OFF_KNEE_FPS = 5.5
+_GENTLE_SHORTFALL_FPS = 3.0  # shown any more, the pilot opens the throttle wide
 
 # A least-squares fit to JSBSim's own trim, with the lift as a share of the default weight's at 250 kt
 _TRIM_ELEVATOR = 0.35
@@ -60,7 +61,7 @@ PILOT_LAYOUT = Layout(
     Feature("acceleration_fps2", 3.5, lambda cockpit: cockpit.state.acceleration_fps2),
     Feature("alpha_deg", 8.0, lambda cockpit: cockpit.state.alpha_deg),
     Feature("sideslip_deg", 2.0, lambda cockpit: cockpit.state.sideslip_deg),
-    Feature("calibrated_over_220_kt", 70.0, lambda cockpit: cockpit.state.calibrated_kt - 220.0),
+    Feature("calibrated_over_220_kt", 70.0, lambda cockpit: cockpit.steady_kt - 220.0),
     Feature("altitude_over_5000_ft", 10_000.0, lambda cockpit: cockpit.state.altitude_ft - 5000.0),
     Feature("weight_over_default_lb", 25_000.0, lambda cockpit: cockpit.state.weight_lb - _WEIGHT_LB),
     Feature("n2_over_80_percent", 18.0, lambda cockpit: cockpit.state.n2_percent - 80.0),
@@ -89,11 +90,13 @@ _PAPER_LAYOUT = Layout(
 class StockCockpit(Cockpit):
     """The action is the elevator, the aileron, the rudder and the throttle. The flaps always follow the speed target.
 
-    Under a planner, the throttle stops short of its useless last travel.
+    Under a planner, the throttle stops short of its useless last travel. Towards a runway the pilot also rides out
+    the gusts, gains speed gently, and keeps the flaps out below their speed limit: each run takes a surge.
     """
 
     layouts: ClassVar[dict[str, Layout]] = {"default": PILOT_LAYOUT, "paper": _PAPER_LAYOUT}
     action_size = 4
+    rides_out_gusts = False
     tolerances: ClassVar[dict[str, float]] = TOLERANCES
 
     def __init__(self, aircraft: Aircraft, sensors: Sensors | None = None) -> None:
@@ -108,7 +111,8 @@ class StockCockpit(Cockpit):
         state = self.state
         if state.calibrated_kt < _FLAPS_SPEED_KT or state.flaps_deg:
             target_kt = self.targets.airspeed_fps * state.calibrated_kt / state.airspeed_fps
-            self.aircraft.levers = stock_levers(target_kt, state.calibrated_kt, state.weight_lb)
+            keep_flaps = self.rides_out_gusts and self.aircraft.levers.stage > 0
+            self.aircraft.levers = stock_levers(target_kt, state.calibrated_kt, state.weight_lb, keep_flaps)
         bank_rad = math.radians(clip(abs(state.bank_deg), 0.0, _FIT_BANK_DEG))
         load_g = 1 / math.cos(bank_rad) - _LOAD_AUTHORITY_G * elevator
         lift = load_g * state.weight_lb / _WEIGHT_LB * (_FIT_KT / state.calibrated_kt) ** 2
@@ -117,9 +121,10 @@ class StockCockpit(Cockpit):
             speed_share = clip((state.airspeed_fps - _FLIGHT_IDLE_FROM_FPS) / _FLIGHT_IDLE_SPAN_FPS, 0.0, 1.0)
             throttle = max(throttle, _FLIGHT_IDLE * math.sqrt(speed_share))
         elevator = _TRIM_ELEVATOR - _ELEVATOR_PER_LIFT * lift + _ELEVATOR_PER_FLAPS * state.flaps_deg / _FULL_FLAPS_DEG
-        return self._sense(
-            self.aircraft.step(elevator, _AILERON_AUTHORITY * aileron, _RUDDER_AUTHORITY * rudder, throttle)
-        )
+        self._sense(self.aircraft.step(elevator, _AILERON_AUTHORITY * aileron, _RUDDER_AUTHORITY * rudder, throttle))
+        if self.rides_out_gusts:
+            self._filter_gusts(before=state)
+        return self.state
 
     def land(self, action: Sequence[float]) -> State:
         """Each control has its whole travel, and the elevator is added to its trim on the glide path."""
@@ -140,16 +145,17 @@ class StockCockpit(Cockpit):
         bank_deg = heading_error_deg * state.airspeed_fps / _HEADING_GAIN_FPS
         stoppable_fps = math.sqrt(2 * _LEVEL_OFF_FPS2 * abs(altitude_error_ft) + _LEVEL_OFF_KNEE_FPS**2)
         climb_fps += math.copysign(stoppable_fps - _LEVEL_OFF_KNEE_FPS, altitude_error_ft)
+        shortfall_fps = airspeed_fps - self.steady_fps
         return Errors(
             heading_error_deg,
             altitude_error_ft,
-            airspeed_fps - state.airspeed_fps,
+            min(shortfall_fps, _GENTLE_SHORTFALL_FPS) if self.rides_out_gusts else shortfall_fps,
             clip(bank_deg, -TURN_BANK_DEG, TURN_BANK_DEG),
             clip(climb_fps, *CLIMB_LIMITS_FPS),
         )
 
 
-def stock_levers(target_kt: float, actual_kt: float, weight_lb: float) -> Levers:
+def stock_levers(target_kt: float, actual_kt: float, weight_lb: float, keep_flaps: bool = False) -> Levers:
     """The flaps go all the way or not at all: their first degree brings half of their drag and none of their lift."""
-    flaps_down = actual_kt < _FLAPS_SPEED_KT and target_kt < PAPER.min_speed_kt(0, weight_lb)
+    flaps_down = actual_kt < _FLAPS_SPEED_KT and (keep_flaps or target_kt < PAPER.min_speed_kt(0, weight_lb))
     return Levers(int(flaps_down), flaps_down and target_kt < PAPER.gear_down_kt)

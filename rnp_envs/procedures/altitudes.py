@@ -34,7 +34,8 @@ def published_floors_ft(procedure: Procedure) -> list[float | None]:
 
 def lowest_altitudes_ft(procedure: Procedure, to_go_m: Sequence[float]) -> list[float]:
     """The lowest that each fix can be crossed: its floor, and no lower than the glide path or its start."""
-    runway, faf = procedure.runway, procedure.faf_index
+    runway = procedure.runway
+    faf = procedure.faf_index
     lowest_ft = [
         glide_path_ft(runway, to_go_m[max(index, faf)]) if runway else procedure.terrain_ft
         for index in range(len(to_go_m))

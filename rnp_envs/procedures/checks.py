@@ -10,7 +10,7 @@ from rnp_envs.flight.units import M_PER_FT, true_airspeed_fps, wrap_deg
 from rnp_envs.procedures.altitudes import glide_path_ft, lowest_altitudes_ft
 from rnp_envs.procedures.categories import design_speeds
 from rnp_envs.procedures.drawing import draw
-from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict, grade, with_aircraft
+from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Grade, grade, with_aircraft
 from rnp_envs.procedures.geometry import Shape, corner_rad, distances_to_go_m, draw_legs
 from rnp_envs.procedures.minima import assess_site
 from rnp_envs.procedures.obstacle import Obstacle
@@ -84,7 +84,8 @@ def _by_published_leg(procedure: Procedure, drawn: Procedure, found: Iterable[tu
 
 def _descents(procedure: Procedure, to_go_m: list[float], limits: CheckLimits) -> Iterator[tuple[int, Finding]]:
     """Each leg before the glide path. It fails on the descent that is forced, and cautions on the one drawn."""
-    fixes, runway = procedure.fixes, procedure.runway
+    fixes = procedure.fixes
+    runway = procedure.runway
     last = procedure.faf_index if runway else len(procedure.legs)
     lows_ft = lowest_altitudes_ft(procedure, to_go_m)
     highs_ft = [math.inf if fix.max_altitude_ft is None else fix.max_altitude_ft for fix in fixes]
@@ -157,7 +158,7 @@ def _speeds(procedure: Procedure, limits: CheckLimits) -> Iterator[Finding]:
 def _aircraft(procedure: Procedure, to_go_m: list[float], limits: CheckLimits) -> Iterator[Finding]:
     where = procedure.first_fix.name
     if procedure.category and limits.aircraft_category:
-        verdict: Verdict = "fail" if limits.aircraft_category > procedure.category else "pass"
+        verdict: Grade = "fail" if limits.aircraft_category > procedure.category else "pass"
         reason = f"It is for categories up to {procedure.category}, and this aircraft is in {limits.aircraft_category}."
         yield Finding("category", where, verdict, None, None, "", reason, "aircraft")
     if limits.pilot_ceiling_ft is not None:
@@ -185,7 +186,8 @@ def _glide_angle(procedure: Procedure, runway: Runway, limits: CheckLimits) -> F
 
 def _constraints_on_glide_path(procedure: Procedure, runway: Runway, to_go_m: list[float]) -> Iterator[Finding]:
     """Past both tolerances together, no altitude satisfies the constraint and the glide path."""
-    faf, tolerance_ft = procedure.faf_index, procedure.limits.altitude_tolerance_ft
+    faf = procedure.faf_index
+    tolerance_ft = procedure.limits.altitude_tolerance_ft
     for fix, fix_to_go_m in zip(procedure.fixes[faf:], to_go_m[faf:], strict=True):
         path_ft = glide_path_ft(runway, fix_to_go_m)
         misses = [

@@ -130,7 +130,7 @@ class PrecisionFinal:
         return ClimbStart(-decision_to_go_ft, half_width_ft, -to_go_ft, surface_ft)
 
 
-Final = LevelFinal | RnpArFinal | PrecisionFinal
+FinalSurfaces = LevelFinal | RnpArFinal | PrecisionFinal
 
 
 def faf_height_ft(site: Site, runway: Runway) -> float:

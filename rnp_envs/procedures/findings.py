@@ -9,7 +9,7 @@ from rnp_envs.errors import InputError
 from rnp_envs.procedures.categories import CATEGORIES
 from rnp_envs.procedures.procedure import check_ranges
 
-Verdict = Literal["pass", "not assessed", "caution", "fail"]  # from best to worst
+Grade = Literal["pass", "not assessed", "caution", "fail"]  # from best to worst
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Finding:
 
     check: str
     where: str  # a leg, a fix or the runway
-    verdict: Verdict
+    verdict: Grade
     value: float | None
     limit: float | None  # the one that decided the verdict
     unit: str
@@ -108,7 +108,7 @@ class CheckLimits:
 DEFAULT_LIMITS = CheckLimits()
 
 
-def grade(value: float, caution_above: float, fail_above: float) -> tuple[Verdict, float]:
+def grade(value: float, caution_above: float, fail_above: float) -> tuple[Grade, float]:
     """A verdict on a value that should be small, and the limit that decided it."""
     if value > fail_above:
         return "fail", fail_above
@@ -122,5 +122,5 @@ def with_aircraft(of_procedure: Finding, of_aircraft: Finding | None) -> Finding
     return of_procedure
 
 
-def worst_verdict(findings: Iterable[Finding]) -> Verdict:
-    return max((finding.verdict for finding in findings), key=get_args(Verdict).index, default="not assessed")
+def worst_verdict(findings: Iterable[Finding]) -> Grade:
+    return max((finding.verdict for finding in findings), key=get_args(Grade).index, default="not assessed")

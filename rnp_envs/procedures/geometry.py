@@ -69,13 +69,16 @@ class Line:
         return self.start_course_rad
 
     def point(self, along_m: float, offset_m: float = 0.0) -> Point:
-        (east_m, north_m), (sin, cos) = self.start, self._direction
+        east_m, north_m = self.start
+        sin, cos = self._direction
         return east_m + along_m * sin + offset_m * cos, north_m + along_m * cos - offset_m * sin
 
     def locate(self, east_m: float, north_m: float) -> tuple[float, float]:
         """A point's distance along the shape and its offset from it; the inverse of `point`."""
-        (start_east_m, start_north_m), (sin, cos) = self.start, self._direction
-        east_m, north_m = east_m - start_east_m, north_m - start_north_m
+        start_east_m, start_north_m = self.start
+        sin, cos = self._direction
+        east_m = east_m - start_east_m
+        north_m = north_m - start_north_m
         return east_m * sin + north_m * cos, east_m * cos - north_m * sin
 
 
@@ -90,13 +93,16 @@ class Turn:
         return self.start_course_rad + along_m * self.curvature_per_m
 
     def point(self, along_m: float, offset_m: float = 0.0) -> Point:
-        course_rad, arm_m = self.course_rad(along_m), offset_m - 1 / self.curvature_per_m
+        course_rad = self.course_rad(along_m)
+        arm_m = offset_m - 1 / self.curvature_per_m
         return self.centre[0] + arm_m * math.cos(course_rad), self.centre[1] - arm_m * math.sin(course_rad)
 
     def locate(self, east_m: float, north_m: float) -> tuple[float, float]:
         """A point's distance along the shape and its offset from it; the inverse of `point`."""
-        radius_m, half_m = 1 / self.curvature_per_m, self.length_m / 2
-        east_m, north_m = east_m - self.centre[0], north_m - self.centre[1]
+        radius_m = 1 / self.curvature_per_m
+        half_m = self.length_m / 2
+        east_m = east_m - self.centre[0]
+        north_m = north_m - self.centre[1]
         course_rad = math.atan2(north_m * radius_m, -east_m * radius_m)
         # Measured from the middle, so that a turn of more than 180 degrees does not wrap.
         from_middle_rad = math.remainder(course_rad - self.start_course_rad - half_m / radius_m, math.tau)

@@ -7,19 +7,19 @@ DME Distance, a Radial, a distance along the Course, or a Manual one. PI is a pr
 
 from typing import Literal
 
-Kind = Literal[
+LegKind = Literal[
     "TF", "RF", "CF", "DF", "AF", "CA", "VA", "FA", "CI", "VI", "CD", "VD", "FD", "FC", "CR", "VR",
     "PI", "HF", "HA", "HM", "FM", "VM",
 ]  # fmt: skip
 
-TO_FIX: tuple[Kind, ...] = ("TF", "RF", "CF", "DF", "AF")
-FROM_FIX: tuple[Kind, ...] = ("FA", "FC", "FD", "FM")
-HOLDS: tuple[Kind, ...] = ("HF", "HA", "HM")
-TO_ALTITUDE: tuple[Kind, ...] = ("CA", "VA", "FA")
-VECTORS: tuple[Kind, ...] = ("FM", "VM")
-WITHOUT_FIX: tuple[Kind, ...] = ("CA", "VA", "CI", "VI", "CD", "VD", "CR", "VR", "VM")
+TO_FIX: tuple[LegKind, ...] = ("TF", "RF", "CF", "DF", "AF")
+FROM_FIX: tuple[LegKind, ...] = ("FA", "FC", "FD", "FM")
+HOLDS: tuple[LegKind, ...] = ("HF", "HA", "HM")
+TO_ALTITUDE: tuple[LegKind, ...] = ("CA", "VA", "FA")
+VECTORS: tuple[LegKind, ...] = ("FM", "VM")
+WITHOUT_FIX: tuple[LegKind, ...] = ("CA", "VA", "CI", "VI", "CD", "VD", "CR", "VR", "VM")
 
-NEEDS: dict[Kind, tuple[str, ...]] = {
+NEEDS: dict[LegKind, tuple[str, ...]] = {
     "TF": (),
     "RF": ("arc",),
     "CF": ("course_deg",),

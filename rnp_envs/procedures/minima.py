@@ -8,8 +8,8 @@ import numpy as np
 from rnp_envs.flight.atmosphere import Atmosphere
 from rnp_envs.flight.units import M_PER_FT
 from rnp_envs.procedures.altitudes import glide_path_ft, glide_path_to_go_m
-from rnp_envs.procedures.finals import Final, LevelFinal, Minimum, PrecisionFinal, RnpArFinal, faf_height_ft
-from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict
+from rnp_envs.procedures.finals import FinalSurfaces, LevelFinal, Minimum, PrecisionFinal, RnpArFinal, faf_height_ft
+from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Grade
 from rnp_envs.procedures.missed_surface import MissedArea, MissedSurface
 from rnp_envs.procedures.obstacle import Obstacle
 from rnp_envs.procedures.obstacles import beneath_barometric_legs
@@ -131,14 +131,14 @@ def assess_site(site: Site) -> Minima:
     )
 
 
-def _finals(site: Site, runway: Runway) -> tuple[list[Final], int]:
+def _finals(site: Site, runway: Runway) -> tuple[list[FinalSurfaces], int]:
     """Each line of minima from the lowest, and which of them is flown."""
     procedure = site.procedure
     if procedure.rnp_ar:
         flown_nm = procedure.legs[-1].rnp_nm
         rnps_nm = sorted({flown_nm, *procedure.rnp_lines_nm})
         return [RnpArFinal(site, runway, rnp_nm) for rnp_nm in rnps_nm], rnps_nm.index(flown_nm)
-    finals: list[Final] = [PrecisionFinal(site, runway)] if site.has_own_slope else []
+    finals: list[FinalSurfaces] = [PrecisionFinal(site, runway)] if site.has_own_slope else []
     if procedure.guidance != "ils":
         finals.append(LevelFinal(site, runway))
     return finals, 0
@@ -158,7 +158,7 @@ def _judge_minimum(site: Site, runway: Runway, line: Minimum, faf_ft: float, con
         reason += f", against {line.coded_ft:,.0f} ft coded"
         limit_ft = line.coded_ft + _CODED_AGREEMENT_FT
     reason += f". What controls it: {controlled_by}."
-    verdict: Verdict = "pass"
+    verdict: Grade = "pass"
     if line.controlling and line.altitude_ft >= faf_ft:
         verdict = "fail"
         limit_ft = faf_ft
@@ -197,7 +197,7 @@ def _visual_segment(site: Site, runway: Runway, line: Minimum) -> VisualSegment:
             reason = f"{obstacle.label} pierces the {run_per_rise:g}:1 surface by {pierce_ft:,.0f} ft, which {effect}."
             finding = Finding("visual segment", runway.name, "caution", pierce_ft, 0.0, "ft", reason)
             return VisualSegment(method, obstacle, run_per_rise, finding)
-    verdict: Verdict = "pass" if site.is_covered(survey) else "not assessed"
+    verdict: Grade = "pass" if site.is_covered(survey) else "not assessed"
     reason = f"Nothing in the data pierces the {limits.visual_slope:g}:1 surface."
     return VisualSegment(method, None, None, Finding("visual segment", runway.name, verdict, None, 0.0, "ft", reason))
 
@@ -231,7 +231,7 @@ def _cold_limit(site: Site, runway: Runway) -> ColdLimit | None:
 def _judge_cold(site: Site, runway: Runway, cold: ColdLimit | None) -> list[Finding]:
     if cold is None or site.temperature_c is None:
         return []
-    verdict: Verdict = "caution" if site.temperature_c < cold.temperature_c else "pass"
+    verdict: Grade = "caution" if site.temperature_c < cold.temperature_c else "pass"
     reason = f"The coldest safe temperature is estimated at {cold.temperature_c:.0f} °C. {cold.controlled_by}."
     return [Finding("temperature", runway.name, verdict, site.temperature_c, cold.temperature_c, "°C", reason)]
 

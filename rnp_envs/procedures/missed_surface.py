@@ -10,7 +10,7 @@ import numpy as np
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
 from rnp_envs.procedures.drawing import decision_point, draw_missed
 from rnp_envs.procedures.drawing.missed import FINAL_TRACK
-from rnp_envs.procedures.findings import Finding, Verdict
+from rnp_envs.procedures.findings import Finding, Grade
 from rnp_envs.procedures.geometry import distances_to_go_m, leg_shape
 from rnp_envs.procedures.obstacle import Obstacle
 from rnp_envs.procedures.procedure import DEFAULT_RNP_NM
@@ -69,7 +69,7 @@ class MissedArea:
         climbs = self._climbs_ft_per_nm(points, decision_ft)
         climb = float(climbs.max(initial=standard))
         method = f"Estimate by the FAA's {limits.missed_slope:g}:1 missed approach surface, along the drawn path"
-        verdict: Verdict = "pass"
+        verdict: Grade = "pass"
         obstacle = None
         reason = "Nothing pierces the missed approach surface."
         if climb > standard:

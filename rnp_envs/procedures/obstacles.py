@@ -14,7 +14,7 @@ import numpy as np
 
 from rnp_envs.flight.units import M_PER_FT, M_PER_NM
 from rnp_envs.procedures.altitudes import glide_path_ft, published_floors_ft
-from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Verdict, worst_verdict
+from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Grade, worst_verdict
 from rnp_envs.procedures.obstacle import Obstacle
 from rnp_envs.procedures.procedure import SEGMENTS, Procedure, Runway, Segment
 from rnp_envs.procedures.site import Site, Survey
@@ -231,7 +231,7 @@ def _closest(site: Site, beneath: Beneath, unassessed: Finding, path: str, is_ba
     place = f"{abs(gap_ft):,.0f} ft {'below' if gap_ft > 0 else 'above'} {path}"
     if true_ft[at] < beneath.indicated_ft[at]:
         place += " in this cold"
-    verdict: Verdict = "pass"
+    verdict: Grade = "pass"
     reason = f"{obstacle.label} comes closest, {place}."
     if gap_ft <= tolerance_ft:
         verdict = "fail"

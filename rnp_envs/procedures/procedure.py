@@ -8,7 +8,7 @@ from pyproj import Geod
 from rnp_envs.errors import InputError, require_number
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.procedures.categories import CATEGORIES
-from rnp_envs.procedures.leg_kinds import HOLDS, NEEDS, TO_FIX, Kind
+from rnp_envs.procedures.leg_kinds import HOLDS, NEEDS, TO_FIX, LegKind
 
 Side = Literal["left", "right"]
 Guidance = Literal["lnav", "lpv", "ils", "rnp_ar"]  # on final; "lnav" stands for any approach without its own slope
@@ -20,8 +20,11 @@ WGS84 = Geod(ellps="WGS84")
 MAX_LEGS = 500
 MAX_REACH_NM = 300  # from the last fix; farther than that is a mistyped coordinate
 
-LATITUDES, LONGITUDES, HEADINGS = (-90, 90), (-180, 180), (0, 360)
-ALTITUDES_FT, _SPEEDS_KT = (-1500, 60_000), (1, 600)
+LATITUDES = (-90, 90)
+LONGITUDES = (-180, 180)
+HEADINGS = (0, 360)
+ALTITUDES_FT = (-1500, 60_000)
+_SPEEDS_KT = (1, 600)
 
 
 def check_ranges(owner: object, **ranges: tuple[float, float]) -> None:
@@ -34,7 +37,8 @@ def check_ranges(owner: object, **ranges: tuple[float, float]) -> None:
 
 def _check_bounds(owner: object, *quantities: str) -> None:
     for quantity in quantities:
-        low, high = getattr(owner, f"min_{quantity}"), getattr(owner, f"max_{quantity}")
+        low = getattr(owner, f"min_{quantity}")
+        high = getattr(owner, f"max_{quantity}")
         if low is not None and high is not None and low > high:
             raise InputError(f"min_{quantity} ({low:g}) is above max_{quantity} ({high:g})")
 
@@ -79,7 +83,7 @@ class Origin(NamedTuple):
     """The published leg that a drawn leg is part of."""
 
     leg: int  # its index in `legs`, or in `missed`; -1 where a missed approach still follows the final's track
-    kind: Kind
+    kind: LegKind
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,7 @@ class Leg:
     segment: Segment
     rnp_nm: float
     arc: Arc | None = None
-    kind: Kind = "TF"
+    kind: LegKind = "TF"
     course_deg: float | None = None  # a heading for the V kinds; inbound for a hold; the 45 degree leg's for PI
     distance_nm: float | None = None  # the leg's length, the DME distance that ends it, or how far out PI may go
     time_min: float | None = None  # of a hold's inbound leg, where it has no distance

@@ -14,14 +14,15 @@ from rnp_envs.procedures.altitudes import lowest_altitudes_ft
 from rnp_envs.procedures.categories import design_speeds
 from rnp_envs.procedures.drawing.flyer import turn_radius_m
 from rnp_envs.procedures.drawing.legs import is_on_course
-from rnp_envs.procedures.findings import CheckLimits, Finding, Verdict, grade, with_aircraft
+from rnp_envs.procedures.findings import CheckLimits, Finding, Grade, grade, with_aircraft
 from rnp_envs.procedures.geometry import Line, Map, Shape, corner_rad, distances_to_go_m, draw_legs
 from rnp_envs.procedures.procedure import Arc, Entry, Fix, Procedure, distance_m
 
 STRAIGHT_DEG = 3.0  # a smaller change of course is not a turn
 
 _FT_PER_NM = M_PER_NM / M_PER_FT
-_TAILWIND_HEIGHTS_FT, _TAILWIND_SHARES = (500.0, 1500.0), (0.5, 1.0)
+_TAILWIND_HEIGHTS_FT = (500.0, 1500.0)
+_TAILWIND_SHARES = (0.5, 1.0)
 
 
 def check_turns(procedure: Procedure, limits: CheckLimits) -> list[Finding]:
@@ -87,11 +88,12 @@ class _TurnChecks:
         return Finding("arc tangency", self._procedure.leg_name(index), verdict, kink_deg, limit, "deg", reason)
 
     def _arc_bank(self, index: int, arc: Arc) -> Finding:
-        limits, altitude_ft = self._limits, self._altitudes_ft[index]
+        limits = self._limits
+        altitude_ft = self._altitudes_ft[index]
         radius_nm = min(arc.radius_nm, 1 / abs(self._shapes[index].curvature_per_m) / M_PER_NM)
         speed_kt = max(self._slowest_kt[index : index + 2])
         bank_deg = _bank_deg(true_airspeed_fps(speed_kt, altitude_ft), radius_nm)
-        verdict: Verdict = "fail"
+        verdict: Grade = "fail"
         reason = f"The arc is too tight: {radius_nm:.2f} NM needs {bank_deg:.0f}° of bank even at {speed_kt:.0f} kt."
         if bank_deg <= limits.bank_deg:
             is_before_faf = index + 1 == self._procedure.faf_index
@@ -104,7 +106,8 @@ class _TurnChecks:
         return Finding("arc bank", self._procedure.leg_name(index), verdict, bank_deg, limits.bank_deg, "deg", reason)
 
     def _turn(self, fix: int) -> Finding:
-        turn_deg, segment = self._turns_deg[fix], self._procedure.legs[fix].segment
+        turn_deg = self._turns_deg[fix]
+        segment = self._procedure.legs[fix].segment
         guideline_deg = getattr(self._limits, f"design_{segment}_turn_deg", self._limits.design_initial_turn_deg)
         verdict, limit = grade(round(turn_deg), guideline_deg, max(guideline_deg, self._sharpest_turn_deg(fix)))
         reason = f"The track turns {turn_deg:.0f}° onto a leg of the {segment} segment."
@@ -116,17 +119,19 @@ class _TurnChecks:
         return Finding("turn", self._fixes[fix].name, verdict, turn_deg, limit, "deg", reason)
 
     def _leg_length(self, index: int) -> Finding:
-        length_nm, rnp_nm = self._shapes[index].length_m / M_PER_NM, self._procedure.legs[index].rnp_nm
+        length_nm = self._shapes[index].length_m / M_PER_NM
+        rnp_nm = self._procedure.legs[index].rnp_nm
         # A turn that is too sharp has its own finding, and would need any length.
         ends = [
             end for end in (index, index + 1) if STRAIGHT_DEG < self._turns_deg[end] <= self._sharpest_turn_deg(end)
         ]
         needed_nm = sum(self._lead_nm(end, self._slowest_kt[end], 0.0) for end in ends)
-        verdict: Verdict = "fail"
+        verdict: Grade = "fail"
         speed = "even at the slowest speed"
         if needed_nm <= length_nm + rnp_nm:  # turns that overlap by less can be blended within the RNP
             needed_nm = sum(self._lead_nm(end, self._design_kt[end], self._limits.design_roll_time_s) for end in ends)
-            verdict, speed = "caution" if needed_nm > length_nm else "pass", "at the design speed"
+            verdict = "caution" if needed_nm > length_nm else "pass"
+            speed = "at the design speed"
         reason = f"The leg is {length_nm:.2f} NM long, and its turns take {needed_nm:.2f} NM {speed}."
         return Finding("leg length", self._procedure.leg_name(index), verdict, length_nm, needed_nm, "NM", reason)
 

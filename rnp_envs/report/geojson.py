@@ -22,8 +22,8 @@ from rnp_envs.procedures.obstacle import Obstacle
 from rnp_envs.procedures.procedure import Procedure
 from rnp_envs.procedures.strips import polygon
 
-Feature = dict[str, Any]
-Place = tuple[float, float]  # latitude and longitude
+GeoFeature = dict[str, Any]
+LatLon = tuple[float, float]  # latitude and longitude
 
 _POINTS_ON_AN_ARC = 40
 _DECIMALS = 7  # of a degree: a centimetre
@@ -49,7 +49,7 @@ def controlling_obstacles(study: Study) -> list[Obstacle]:
     return list(dict.fromkeys(found))
 
 
-def missed_path_deg(study: Study) -> list[Place]:
+def missed_path_deg(study: Study) -> list[LatLon]:
     """The missed approach as its designer would draw it."""
     missed = _drawn_missed(study.procedure)
     if missed is None:
@@ -65,7 +65,7 @@ def _drawn_missed(procedure: Procedure | None) -> Procedure | None:
         return None
 
 
-def _published(study: Study) -> Iterator[Feature]:
+def _published(study: Study) -> Iterator[GeoFeature]:
     procedure = study.procedure
     if procedure is None:
         return
@@ -81,7 +81,7 @@ def _published(study: Study) -> Iterator[Feature]:
     yield from _areas(draw(procedure))
 
 
-def _areas(drawn: Procedure) -> Iterator[Feature]:
+def _areas(drawn: Procedure) -> Iterator[GeoFeature]:
     chart, shapes = draw_legs(drawn)
     area = ProtectionArea(drawn, shapes)
     for share, name in {1.0: "whole", area.primary_share: "primary"}.items():
@@ -90,26 +90,26 @@ def _areas(drawn: Procedure) -> Iterator[Feature]:
         yield _feature("area", shapely.orient_polygons(on_earth), {"name": name})
 
 
-def _obstacle(obstacle: Obstacle) -> Feature:
+def _obstacle(obstacle: Obstacle) -> GeoFeature:
     top = shapely.Point(obstacle.lon_deg, obstacle.lat_deg, obstacle.top_ft * M_PER_FT)
     return _feature("obstacle", top, obstacle._asdict())
 
 
-def _track(track: Flight, seed: int, is_faultless: bool) -> Feature:
+def _track(track: Flight, seed: int, is_faultless: bool) -> GeoFeature:
     points = np.column_stack([track["lon_deg"], track["lat_deg"], track["altitude_ft"] * M_PER_FT])
     line = shapely.LineString(points[np.append(each_second(track), -1)])
     return _feature("track", line, {"name": f"Seed {seed}", "seed": seed, "is_faultless": bool(is_faultless)})
 
 
-def _places(chart: Map, shape: Shape) -> Sequence[Place]:
+def _places(chart: Map, shape: Shape) -> Sequence[LatLon]:
     alongs_m = np.linspace(0.0, shape.length_m, _POINTS_ON_AN_ARC if shape.curvature_per_m else 2)
     return [chart.lat_lon_deg(*shape.point(along_m)) for along_m in alongs_m]
 
 
-def _line(places: Iterable[Place]) -> shapely.LineString:
+def _line(places: Iterable[LatLon]) -> shapely.LineString:
     return shapely.LineString([(lon_deg, lat_deg) for lat_deg, lon_deg in places])
 
 
-def _feature(layer: str, geometry: shapely.Geometry, about: dict[str, Any]) -> Feature:
+def _feature(layer: str, geometry: shapely.Geometry, about: dict[str, Any]) -> GeoFeature:
     rounded = shapely.transform(geometry, lambda points: points.round(_DECIMALS), include_z=geometry.has_z)
     return {"type": "Feature", "geometry": rounded.__geo_interface__, "properties": {"layer": layer, **about}}

@@ -73,7 +73,8 @@ def _check_table(results: PilotResults) -> Table:
 
 
 def _responses(tests: list[StepTest], channel: str) -> Picture:
-    axes, (title, unit) = new_figure().subplots(), _CHANNELS[channel]
+    axes = new_figure().subplots()
+    title, unit = _CHANNELS[channel]
     for test in sorted((test for test in tests if test.channel == channel), key=lambda test: test.passed)[:MOST_TRACKS]:
         since_s = test.flight["time_s"] - STEP_AT_S
         errors = test.flight[f"error_{channel}"][since_s > 0]

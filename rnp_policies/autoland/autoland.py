@@ -92,7 +92,8 @@ class Autoland(Law):
 
     def _path_rad(self, seen: dict[str, float], memory: Memory) -> float:
         """The path angle to ask of the autopilot: the flare's, or the slope's and the coupler's correction."""
-        airspeed_mps, sink_mps = max(seen["airspeed_mps"], 1.0), -seen["climb_mps"]
+        airspeed_mps = max(seen["airspeed_mps"], 1.0)
+        sink_mps = -seen["climb_mps"]
         slope_sink_mps = seen["path_error_rate_mps"] + sink_mps
         wanted_sink_mps = self._flare_sink_mps(seen, memory)
         if self.flare and wanted_sink_mps is not None:
@@ -123,7 +124,8 @@ class Autoland(Law):
         return float(command_deg), gamma_rad, lead_mps
 
     def _elevator(self, path_rad: float, seen: dict[str, float], memory: Memory) -> float:
-        gains, bank_rad = self.autopilot, math.radians(seen["bank_deg"])
+        gains = self.autopilot
+        bank_rad = math.radians(seen["bank_deg"])
         turn_rad = _PITCH_PER_LOAD * (1 / math.cos(clip(bank_rad, -0.6, 0.6)) - 1)
         lift_rad = turn_rad - gains.pitch_per_speed * seen["speed_error_mps"]
         error_rad = path_rad + lift_rad + math.radians(seen["trim_alpha_deg"] - seen["pitch_deg"])
@@ -192,6 +194,7 @@ def _capture(seen: dict[str, float], memory: Memory) -> tuple[float, float]:
 
 
 def _wind_mps(seen: dict[str, float]) -> float:
-    heading_rad, airspeed_mps = math.radians(seen["heading_error_deg"] + seen["sideslip_deg"]), seen["airspeed_mps"]
+    heading_rad = math.radians(seen["heading_error_deg"] + seen["sideslip_deg"])
+    airspeed_mps = seen["airspeed_mps"]
     along_mps = seen["ground_speed_mps"] - airspeed_mps * math.cos(heading_rad)
     return math.hypot(along_mps, seen["offset_rate_mps"] - airspeed_mps * math.sin(heading_rad))

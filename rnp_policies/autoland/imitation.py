@@ -66,7 +66,8 @@ def imitate(plant: Plant, teacher: Coupler, recipe: Recipe, seed: int) -> Studen
     chosen = signal_indices(recipe.inputs)
     scaling = np.eye(len(SIGNALS))[:, chosen] / np.maximum(np.abs(signals[:, chosen]).max(axis=0), 1e-9)
     largest_deg = max(np.abs(commands_deg).max(), 1e-9)
-    inputs, targets = signals @ scaling, commands_deg / largest_deg
+    inputs = signals @ scaling
+    targets = commands_deg / largest_deg
 
     layers = _fit(inputs, targets, (len(chosen), *recipe.hidden, 1), recipe, rng)
     mse = float(np.mean((_activations(layers, inputs)[-1][:, 0] - targets) ** 2))
@@ -78,7 +79,8 @@ def imitate(plant: Plant, teacher: Coupler, recipe: Recipe, seed: int) -> Studen
 def _lessons(plant: Plant, teacher: Coupler, recipe: Recipe, rng: np.random.Generator) -> tuple[Array, Array]:
     """Samples of the signals, and of the teacher's commands for them."""
     runs = plant.glide(teacher, recipe.offsets_m)
-    signals, commands_deg = runs.signals, runs.command_deg
+    signals = runs.signals
+    commands_deg = runs.command_deg
     time_s = np.arange(plant.steps + 1) * STEP_S
     odds = np.ones_like(time_s)
     if recipe.enriched:
@@ -89,7 +91,8 @@ def _lessons(plant: Plant, teacher: Coupler, recipe: Recipe, rng: np.random.Gene
             updraught_mps=rng.uniform(-1.5, 1.5, shape[1]),
         )
         runs = plant.glide(teacher, np.linspace(-130, 130, shape[1]), disturbances)
-        signals, commands_deg = np.hstack((signals, runs.signals)), np.hstack((commands_deg, runs.command_deg))
+        signals = np.hstack((signals, runs.signals))
+        commands_deg = np.hstack((commands_deg, runs.command_deg))
         # Until the teacher's filter has settled, its command is no function of the signals, and a network that fits
         # it anyway is often unstable. After that the capture, which is brief, is sampled the most.
         odds = (time_s >= _SETTLING_S) * (1 + 5 * np.exp(-time_s / 10))

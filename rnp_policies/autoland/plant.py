@@ -86,7 +86,8 @@ class Plant:
         landing.require_flare(trim.elevator)
         a, b = linearise(start)
         to_si = np.array([[M_PER_FT], [1.0], [1.0], [1.0]])
-        airspeed_mps, glide_rad = start.airspeed_fps * M_PER_FT, math.radians(glide_angle_deg)
+        airspeed_mps = start.airspeed_fps * M_PER_FT
+        glide_rad = math.radians(glide_angle_deg)
         return cls(to_si * a / to_si.T, to_si * b, airspeed_mps, glide_rad, height_m, trim.elevator)
 
     def scaled(self, percent: float) -> "Plant":
@@ -104,7 +105,8 @@ class Plant:
     @cached_property
     def closed(self) -> tuple[Array, Array]:
         """A and B of the closed autopilot loops, over `STATES` and `INPUTS`."""
-        gains, row = self.autopilot, _ROWS
+        gains = self.autopilot
+        row = _ROWS
         throttle = -gains.throttle_per_speed * _AIRSPEED - gains.throttle_per_speed_integral * row["speed_integral"]
         motion = (_AIRSPEED, row["alpha"], row["theta"], row["q"])
         airframe = self.a @ motion + self.b @ np.array((self._elevator + row["extra_elevator"], throttle))
@@ -144,12 +146,16 @@ class Plant:
         runs = Runs(np.empty(shape), np.empty((*shape, len(SIGNALS))), np.empty(shape))
         values = np.outer(first_m, _ROWS["d"])
         *_, d_m, command_deg, extra_elevator, gust, updraught = values.T  # views of its columns
-        integral, memory = np.zeros(len(first_m)), None
+        integral = np.zeros(len(first_m))
+        memory = None
         for step, signals in enumerate(runs.signals):
-            gust[:], updraught[:], measured_m = gust_mps[step], updraught_mps[step], d_m + noise_m[step]
+            gust[:] = gust_mps[step]
+            updraught[:] = updraught_mps[step]
+            measured_m = d_m + noise_m[step]
             signals.T[:] = values @ _AIRSPEED, values @ self._gamma, measured_m, first_m, integral
             runs.command_deg[step], memory = coupler.command(signals, memory)
-            runs.d_m[step], integral = d_m, integrate(integral, measured_m)
+            runs.d_m[step] = d_m
+            integral = integrate(integral, measured_m)
             command_deg[:] = runs.command_deg[step] + jostle_deg[step]
             extra_elevator[:] = share[step] * (self.trim_elevator + values @ self._elevator)
             values[:] = values @ self._transition

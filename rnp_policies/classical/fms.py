@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rnp_envs.envs.descent import IDLE_KT_S, STEEPEST_DEG
+from rnp_envs.envs.descent_actions import IDLE_KT_S, STEEPEST_DEG
 from rnp_envs.envs.descent_features import FMS_LAYOUT
 from rnp_envs.features import Law
 from rnp_envs.flight.units import clip

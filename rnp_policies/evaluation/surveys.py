@@ -139,7 +139,9 @@ def _controllers(policy: File | None, settings: EvaluationKeys, types: list[str]
             controller = load_controller(policy, settings.pilot, aircraft)
         if controller.env_id == CONTROL:
             raise InputError(f"{policy} is a pilot; to fly over it, give pilot={policy}, not policy=")
-        controllers[aircraft or ""] = controller
+        # No row shows the reward, which would take a fifth of the time.
+        unrewarded: dict[str, Any] = controller.env_kwargs | {"reward": []}
+        controllers[aircraft or ""] = replace(controller, env_kwargs=unrewarded)
     return controllers
 
 

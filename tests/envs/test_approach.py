@@ -208,3 +208,18 @@ def test_a_masked_manoeuvre_does_what_holding_does():
     assert masks[Manoeuvre.HOLD] and not masks.all()
     for manoeuvre in set(Manoeuvre) - {Manoeuvre.HOLD}:
         assert (deepcopy(env).step(manoeuvre)[0].tolist() != held) == masks[manoeuvre]
+
+
+def test_towards_a_runway_gusts_stay_off_the_throttle_and_speed_is_gained_gently():
+    def thrusts_lb(wind, first, rides_out_gusts):
+        env = gym.make("RNP/Approach-v0", route="1-landing", wind=wind).unwrapped
+        env.reset(seed=0)
+        assert env.cockpit.rides_out_gusts
+        env.cockpit.rides_out_gusts = rides_out_gusts
+        for manoeuvre in [*first, *[Manoeuvre.HOLD] * 30]:
+            env.step(manoeuvre)
+        return env.flight()["thrust_lb"]
+
+    assert thrusts_lb("moderate", [], True).std() < 0.5 * thrusts_lb("moderate", [], False).std()
+    faster = [Manoeuvre.ACCELERATE]
+    assert thrusts_lb("none", faster, True).max() < 25_000 < thrusts_lb("none", faster, False).max()

@@ -16,7 +16,7 @@ from rnp_envs.assessment.desk_check import Surroundings, check_at_desk
 from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.assessment.metrics import study_metrics
 from rnp_envs.assessment.study import study_procedure
-from rnp_envs.assessment.survey.selection import Names
+from rnp_envs.assessment.survey.selection import TransitionNames
 from rnp_envs.assessment.verdict import judge
 from rnp_envs.errors import InputError
 from rnp_envs.procedures.arinc424 import Cycle
@@ -54,13 +54,13 @@ class SurveyPlan:
     terrain: Path | None = None
     typed: Mapping[str, Any] = field(default_factory=dict)
 
-    def cases(self, transitions: Sequence[Names]) -> list[tuple[Names, str]]:
+    def cases(self, transitions: Sequence[TransitionNames]) -> list[tuple[TransitionNames, str]]:
         """In the order of the rows."""
         return [(names, aircraft) for names in transitions for aircraft in self.controllers]
 
 
 def survey_rows(
-    cycle: Cycle, cases: Sequence[tuple[Names, str]], plan: SurveyPlan, jobs: int | None
+    cycle: Cycle, cases: Sequence[tuple[TransitionNames, str]], plan: SurveyPlan, jobs: int | None
 ) -> Iterator[SurveyRow]:
     """A row for each case, in order and as it is done. Only this process reads the file."""
     work = ((names, aircraft, _read(cycle, names), plan) for names, aircraft in cases)
@@ -73,7 +73,7 @@ def read_surroundings(obstacles: Path | None, terrain: Path | None) -> Surroundi
     return Surroundings.read(obstacles, terrain)
 
 
-def _read(cycle: Cycle, names: Names) -> Procedure | SurveyRow:
+def _read(cycle: Cycle, names: TransitionNames) -> Procedure | SurveyRow:
     try:
         return cycle.procedure(*names)
     except Exception as error:  # one bad transition is a row
@@ -87,7 +87,7 @@ def _failure(error: Exception) -> SurveyRow:
     return {"verdict": "error", "reason": f"{type(error).__name__}: {error}"}
 
 
-def _row(work: tuple[Names, str, Procedure | SurveyRow, SurveyPlan]) -> SurveyRow:
+def _row(work: tuple[TransitionNames, str, Procedure | SurveyRow, SurveyPlan]) -> SurveyRow:
     names, aircraft, procedure, plan = work
     controller = plan.controllers[aircraft]
     # The seed follows from the names, so that a row is the same in any survey that holds it.

@@ -8,7 +8,7 @@ from itertools import islice
 from rnp_envs.errors import InputError
 from rnp_envs.procedures.arinc424 import Cycle
 
-Names = tuple[str, str, str]  # an airport, an approach and a transition
+TransitionNames = tuple[str, str, str]  # an airport, an approach and a transition
 
 _KEYS = ("airport", "approach", "transition")
 _CHOICES_LISTED = 12
@@ -20,7 +20,7 @@ def select_transitions(
     min_runway_ft: float = 0.0,
     sample: int | None = None,
     seed: int = 0,
-) -> list[Names]:
+) -> list[TransitionNames]:
     """The transitions to survey, sorted.
 
     Args:
@@ -53,7 +53,7 @@ def _matches(key: str, pattern: str, names: list[str]) -> list[str]:
     return matches
 
 
-def _is_long_enough(cycle: Cycle, names: Names, min_runway_ft: float) -> bool:
+def _is_long_enough(cycle: Cycle, names: TransitionNames, min_runway_ft: float) -> bool:
     if not min_runway_ft:
         return True
     try:

@@ -22,14 +22,15 @@ from rnp_envs.procedures.files import blame
 from rnp_envs.procedures.procedure import Fix, Runway, bearing_deg, distance_m
 
 # A coded runway bearing and the magnetic variation are each rounded to a degree, and the variation may be decades old.
-_ROUNDING_DEG, _STALE_VARIATION_DEG = 1.5, 15.0
+_ROUNDING_DEG = 1.5
+_STALE_VARIATION_DEG = 15.0
 
 
-Places = dict[tuple[str, str], list[Record]]  # by section and identifier
+PlaceRecords = dict[tuple[str, str], list[Record]]  # by section and identifier
 
 
-def index_places(records: Iterable[Record]) -> Places:
-    places: Places = defaultdict(list)
+def index_places(records: Iterable[Record]) -> PlaceRecords:
+    places: PlaceRecords = defaultdict(list)
     for record in records:
         places[record.section, _identifier(record)].append(record)
     return dict(places)
@@ -42,7 +43,7 @@ class Airport:
     shared: The navaids and en-route fixes of the whole file.
     """
 
-    def __init__(self, name: str, own: list[Record], shared: Places) -> None:
+    def __init__(self, name: str, own: list[Record], shared: PlaceRecords) -> None:
         self.name = name
         self.legs = [record for record in own if record.section in (APPROACH_LEG, MINIMA)]
         self._places = ChainMap(index_places(r for r in own if r.section not in (APPROACH_LEG, MINIMA)), shared)
@@ -82,9 +83,13 @@ class Airport:
 
     def declination_deg(self, leg: Record) -> float:
         """The variation of the courses of `leg`: that to which its VOR or localizer is aligned, or the airport's."""
-        section, name, region = leg.text(79, 80), leg.text(51, 54), leg.text(55, 56)
+        section = leg.text(79, 80)
+        name = leg.text(51, 54)
+        region = leg.text(55, 56)
         if not name:
-            section, name, region = leg.text(37, 38), leg.text(30, 34), leg.text(35, 36)
+            section = leg.text(37, 38)
+            name = leg.text(30, 34)
+            region = leg.text(35, 36)
         station = self._place(section, name, region)
         if station and section == VHF_NAVAID and station.text(28) == "V" and station.text(75, 79):
             return station.variation_deg("station declination", 75)
@@ -106,7 +111,8 @@ class Airport:
 
     def runway(self, name: str, final_course_deg: float | None, notes: list[str]) -> Runway:
         """The runway, with its own crossing height and the standard glide angle."""
-        record, threshold = self._runway_record(name), self.threshold(name)
+        record = self._runway_record(name)
+        threshold = self.threshold(name)
         displaced_ft = record.number("displaced threshold", 72, 75) or 0.0
         values: dict[str, Any] = {
             "elevation_ft": record.required_number("threshold elevation", 67, 71),

@@ -12,7 +12,8 @@ from rnp_envs.procedures.procedure import Fix, Guidance, Leg, Runway, distance_m
 
 HIGHEST_CROSSING_FT = 100.0  # over the threshold
 
-_SHORTEST_VISUAL_LEG_M, _ON_CENTRELINE_M = 500.0, 10.0
+_SHORTEST_VISUAL_LEG_M = 500.0
+_ON_CENTRELINE_M = 10.0
 _SLOPE_ROUNDING_FT = 50.0  # a crossing altitude this near the coded slope confirms it
 _MOST_REFIT_DEG = 0.3  # farther off, both altitudes are the intercept's
 _LEVEL_TOLERANCE_FT = 75.0

@@ -7,14 +7,16 @@ from typing import Any, cast
 from rnp_envs.procedures.arinc424.airport import Airport
 from rnp_envs.procedures.arinc424.records import Record
 from rnp_envs.procedures.files import blame
-from rnp_envs.procedures.leg_kinds import FROM_FIX, HOLDS, NEEDS, WITHOUT_FIX, Kind
+from rnp_envs.procedures.leg_kinds import FROM_FIX, HOLDS, NEEDS, WITHOUT_FIX, LegKind
 from rnp_envs.procedures.procedure import Arc, Fix, Leg, Side, bearing_deg, distance_m
 
 _SIDES: dict[str, Side] = {"L": "left", "R": "right"}
 
 # For each altitude description, which of the two coded altitudes is the minimum and which the maximum.
 # Under G to J and V to Y the other altitude says where the glide path is.
-_AT, _AT_OR_ABOVE, _AT_OR_BELOW = (0, 0), (0, None), (None, 0)
+_AT = (0, 0)
+_AT_OR_ABOVE = (0, None)
+_AT_OR_BELOW = (None, 0)
 _ALTITUDE_RULES: dict[str, tuple[int | None, int | None]] = {
     **dict.fromkeys(("", "@", "G", "I", "X"), _AT),
     **dict.fromkeys(("+", "H", "J", "V", "O"), _AT_OR_ABOVE),
@@ -95,7 +97,7 @@ def _is_lower(coded: CodedLeg, fix: Fix) -> bool:
 
 
 def _coded_leg(record: Record, airport: Airport, last_fix: Fix | None) -> CodedLeg:
-    kind = cast(Kind, record.text(48, 49).replace("IF", "TF"))
+    kind = cast(LegKind, record.text(48, 49).replace("IF", "TF"))
     place = last_fix if kind in WITHOUT_FIX and last_fix else airport.fix(record)
     bounds = (*_altitude_bounds_ft(record), *_speed_bounds_kt(record))
     values = _path_values(record, airport, kind)
@@ -117,7 +119,7 @@ def rnp_nm(digits: float) -> float:
     return digits // 10 / 10 ** (digits % 10)
 
 
-def _path_values(record: Record, airport: Airport, kind: Kind) -> dict[str, Any]:
+def _path_values(record: Record, airport: Airport, kind: LegKind) -> dict[str, Any]:
     """The fields of `Leg` that this type uses."""
     values: dict[str, Any] = {"fly_over": record.text(41) in ("Y", "B") and record.text(43) != "M"}
     needs = NEEDS[kind]
@@ -139,7 +141,7 @@ def _path_values(record: Record, airport: Airport, kind: Kind) -> dict[str, Any]
     return values
 
 
-def _arc(record: Record, airport: Airport, kind: Kind) -> Arc:
+def _arc(record: Record, airport: Airport, kind: LegKind) -> Arc:
     if kind == "RF":
         centre = airport.fix(record, 107, 113)
         radius_nm = record.required_number("arc radius", 57, 62, 1000)

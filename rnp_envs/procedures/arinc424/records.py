@@ -12,8 +12,12 @@ from rnp_envs.procedures.quantities import Axis, parse_angle_deg
 MAX_BYTES = 500_000_000
 RECORD_LENGTH = 132
 
-AIRPORT, RUNWAY, APPROACH_LEG, PATH_POINT = "PA", "PG", "PF", "PP"
-VHF_NAVAID, LOCALIZER = "D", "PI"
+AIRPORT = "PA"
+RUNWAY = "PG"
+APPROACH_LEG = "PF"
+PATH_POINT = "PP"
+VHF_NAVAID = "D"
+LOCALIZER = "PI"
 MINIMA = "PF minima"  # not a section: the continuation of a leg that lists the lines of minima
 
 _SUBSECTION_COLUMN = 13  # of an airport's records

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from rnp_envs.procedures.geometry import Line, Point, Shape, bearing_rad
 
 _ROUNDING_RAD = 1e-6
-_SEARCH_STEPS, _HALVINGS = 8, 16
+_SEARCH_STEPS = 8
+_HALVINGS = 16
 _LONGEST_LEAD_RADII = 3.0
 
 

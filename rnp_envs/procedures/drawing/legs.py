@@ -20,7 +20,9 @@ _NEAR_COURSE_RAD, _NEAR_COURSE_M = math.radians(10), M_PER_NM  # both must hold
 _NEAR_ARC_M = 0.5 * M_PER_NM
 _FARTHEST_INTERCEPT_M = 60 * M_PER_NM
 _OVERRUN_M = 20 * M_PER_NM  # a leg from a fix that is too short for its turn is joined later
-_HOLD_MIN, _HIGH_HOLD_MIN, _HIGH_HOLD_FT = 1.0, 1.5, 14_000.0
+_HOLD_MIN = 1.0
+_HIGH_HOLD_MIN = 1.5
+_HIGH_HOLD_FT = 14_000.0
 _PROCEDURE_TURN_NM = 10.0
 _SETTLING_M = M_PER_NM  # on a reversal's inbound course, before the next fix
 

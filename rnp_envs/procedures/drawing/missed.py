@@ -18,7 +18,8 @@ from rnp_envs.procedures.procedure import Entry, Fix, Procedure, distance_m
 
 FINAL_TRACK = -1  # the `origin.leg` of what is flown before the missed approach point
 _DECISION_HEIGHT_FT = 250.0  # where none is published
-_NEAR_FINAL_M, _NEAR_FINAL_RAD = M_PER_NM, math.radians(60)
+_NEAR_FINAL_M = M_PER_NM
+_NEAR_FINAL_RAD = math.radians(60)
 _LEAST_LENGTH_M = M_PER_NM  # is flown straight on, where the published legs have no length
 
 

@@ -18,8 +18,11 @@ _SHARPEST_FLY_BY_RAD = math.radians(125)
 _CORNER_CUT_RNP = 0.5  # a fly-by turn that passes farther inside its legs is drawn
 _LONGEST_ARC_RAD = math.radians(200)
 _INTERCEPT_RAD, _BASE_TURN_RAD = math.radians(46), math.radians(100)  # the last turn onto a track
-_OVERRUN_RADII, _ABEAM_STEPS, _MISS_WEIGHT = 5.0, 100, 2.0
-_CAPTURE_STEP_RADII, _CAPTURE_STEPS = 0.25, 40
+_OVERRUN_RADII = 5.0
+_ABEAM_STEPS = 100
+_MISS_WEIGHT = 2.0
+_CAPTURE_STEP_RADII = 0.25
+_CAPTURE_STEPS = 40
 
 
 def is_gentle(corner_rad: float, radius_m: float, rnp_m: float) -> bool:

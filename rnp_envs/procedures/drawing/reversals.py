@@ -10,13 +10,16 @@ from rnp_envs.procedures.geometry import Line
 
 HoldEntry = Literal["direct", "teardrop", "parallel"]
 
-_TEARDROP_FROM_DEG, _PARALLEL_FROM_DEG, _DIRECT_FROM_DEG = 110.0, 180.0, 290.0
+_TEARDROP_FROM_DEG = 110.0
+_PARALLEL_FROM_DEG = 180.0
+_DIRECT_FROM_DEG = 290.0
 _SHORTEST_LEG_RADII = 2.0
 _PARALLEL_RETURN_RADII = 2.4  # to come back across the hold at 60 degrees to the inbound course
 _MOST_LAPS = 10
 
 _BARB_RAD = math.radians(45)
-_OUTBOUND_S, _BARB_S = 60.0, 45.0
+_OUTBOUND_S = 60.0
+_BARB_S = 45.0
 
 
 def hold_entry(heading_rad: float, inbound_rad: float, sign: int) -> HoldEntry:

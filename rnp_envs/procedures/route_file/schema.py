@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, field_validator
 
 from rnp_envs.errors import InputError
-from rnp_envs.procedures.leg_kinds import Kind
+from rnp_envs.procedures.leg_kinds import LegKind
 from rnp_envs.procedures.procedure import Guidance, Limits, Segment, Side
 from rnp_envs.procedures.quantities import parse_height_ft, parse_latitude_deg, parse_longitude_deg
 
@@ -63,11 +63,11 @@ Direction = Annotated[Course, PlainValidator(_from_text(_course))]
 Variation = Annotated[float, BeforeValidator(_from_text(_variation_deg))]
 
 
-class Section(BaseModel):
+class RouteSection(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class OffsetSection(Section):
+class OffsetSection(RouteSection):
     """A place by its course and distance from another, or to it."""
 
     start: str | None = Field(None, alias="from")
@@ -76,7 +76,7 @@ class OffsetSection(Section):
     distance_nm: Distance
 
 
-class PlaceSection(Section):
+class PlaceSection(RouteSection):
     """With only a name, it is the place of that name elsewhere in the file."""
 
     name: str | None = None
@@ -88,7 +88,7 @@ class PlaceSection(Section):
 Place = Annotated[PlaceSection, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
 
 
-class ArcSection(Section):
+class ArcSection(RouteSection):
     centre_lat_deg: Latitude | None = None
     centre_lon_deg: Longitude | None = None
     centre: Place | None = None
@@ -108,7 +108,7 @@ class FixSection(PlaceSection):
     segment: Segment | None = None
     rnp_nm: Distance | None = None
     arc: ArcSection | None = None
-    leg: Kind = "TF"
+    leg: LegKind = "TF"
     course_deg: Direction | None = None
     distance_nm: Distance | None = None
     time_min: Minutes | None = None
@@ -119,7 +119,7 @@ class FixSection(PlaceSection):
     hold: bool = False
 
 
-class RunwaySection(Section):
+class RunwaySection(RouteSection):
     """The runway whose threshold is the last fix."""
 
     name: str | None = None
@@ -133,13 +133,13 @@ class RunwaySection(Section):
     straight_slope: bool | None = None
 
 
-class EntrySection(Section):
+class EntrySection(RouteSection):
     altitude_ft: Height | None = None
     airspeed_fps: float | None = None
     heading_deg: Direction | None = None
 
 
-class RouteFile(Section):
+class RouteFile(RouteSection):
     format_version: float
     name: str | None = None
     source: str = ""
@@ -168,7 +168,7 @@ class RouteFile(Section):
         return limits | {key: _from_text(parse_height_ft)(limits[key]) for key in altitudes}
 
 
-_SECTIONS: dict[str | None, type[Section]] = {
+_SECTIONS: dict[str | None, type[RouteSection]] = {
     None: RouteFile,
     **dict.fromkeys(("fixes", "missed"), FixSection),
     **dict.fromkeys(("places", "navaid", "centre", "far_end", "missed_approach_point"), PlaceSection),
