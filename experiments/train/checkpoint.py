@@ -10,7 +10,7 @@ import numpy as np
 import torch as th
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from experiments.train.curves import Figures
+from experiments.train.curves import Scalars
 from experiments.train.resuming import CHECKPOINT_FILE
 from rnp_envs.errors import InputError
 from rnp_envs.files import replacing
@@ -35,12 +35,12 @@ class History:
     """
 
     seconds: float = 0.0
-    curve: list[Figures] = field(default_factory=list)
+    curve: list[Scalars] = field(default_factory=list)
     best_model: bytes = b""
     best_policy: FrozenPolicy | None = None
 
     @property
-    def best_row(self) -> Figures:
+    def best_row(self) -> Scalars:
         assert self.best_policy is not None
         return next(row for row in self.curve if row["steps"] == self.best_policy.about["steps"])
 

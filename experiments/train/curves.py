@@ -11,7 +11,7 @@ import numpy as np
 from rnp_envs import Flight
 from rnp_envs.envs.base import FlightEnv
 
-Figures = dict[str, float]
+Scalars = dict[str, float]
 
 _ERRORS = {
     "error_heading_deg": "heading_deg",
@@ -33,10 +33,10 @@ _SB3_TAGS = {
 class FlightLog(gym.Wrapper[Any, Any, Any, Any]):
     """Appends the figures of each finished flight to a list, which several envs may share."""
 
-    def __init__(self, env: gym.Env[Any, Any], entries: list[Figures]) -> None:
+    def __init__(self, env: gym.Env[Any, Any], entries: list[Scalars]) -> None:
         super().__init__(env)
         self._entries = entries
-        self._sums: Figures = defaultdict(float)
+        self._sums: Scalars = defaultdict(float)
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         outcome = _, reward, terminated, truncated, info = self.env.step(action)
@@ -50,7 +50,7 @@ class FlightLog(gym.Wrapper[Any, Any, Any, Any]):
         return outcome
 
 
-def flight_figures(flight: Flight) -> Figures:
+def flight_figures(flight: Flight) -> Scalars:
     """Named so that their means over many flights are the curves. As in a report, only a success counts for fuel."""
     figures = {
         "success_rate": float(flight.is_success),
@@ -67,7 +67,7 @@ def flight_figures(flight: Flight) -> Figures:
     return figures
 
 
-def means(flights: Sequence[Figures]) -> Figures:
+def means(flights: Sequence[Scalars]) -> Scalars:
     figures = {}
     for name in dict.fromkeys(name for flight in flights for name in flight):
         values = [flight[name] for flight in flights if name in flight]
@@ -80,9 +80,9 @@ class Tags:
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._seen: Figures = {}
+        self._seen: Scalars = {}
 
-    def of(self, figures: Mapping[str, float]) -> Figures:
+    def of(self, figures: Mapping[str, float]) -> Scalars:
         """Ours, such as `rollout/return` and `rollout_violations/bank`, and SB3's for the same figures."""
         if not figures:
             return {}

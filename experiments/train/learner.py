@@ -9,12 +9,14 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv
 
 from experiments.cli import read_object, require_keys
 from experiments.train.airspace import without_nulls
 from experiments.train.plan import Plan
+from experiments.train.training_envs import TrainingEnvs
 from rnp_envs.assessment.flights import VALIDATION_SEED
 from rnp_envs.errors import InputError
 from rnp_policies.discrete_sac import DiscreteSAC
@@ -44,6 +46,29 @@ def build_model(plan: Plan, envs: VecEnv) -> BaseAlgorithm:
             raise InputError(f"algo.{name} cannot follow a schedule with algo={plan.about['algo']}")
     model.set_logger(Logger(None, []))
     return model
+
+
+def updates_every_step(model: BaseAlgorithm) -> bool:
+    """Whether there are updates to make while the envs fly. An on-policy model must wait for its whole rollout."""
+    every_step = TrainFreq(1, TrainFrequencyUnit.STEP)
+    return isinstance(model, OffPolicyAlgorithm) and model.train_freq == every_step
+
+
+def learn(model: Any, envs: TrainingEnvs, steps: int) -> None:
+    """SB3's `learn`, but the updates that would follow a step of the envs are made during the next one."""
+    if not updates_every_step(model):
+        model.learn(steps, reset_num_timesteps=False, log_interval=None)
+        return
+    gradient_steps = model.gradient_steps
+
+    def update() -> None:
+        if model.num_timesteps > model.learning_starts:
+            model.train(gradient_steps=gradient_steps, batch_size=model.batch_size)
+
+    envs.meanwhile = update
+    model.gradient_steps = 0  # so that SB3 makes none of its own
+    model.learn(steps, reset_num_timesteps=False, log_interval=None)
+    model.gradient_steps = gradient_steps
 
 
 def follow_schedules(model: Any, plan: Plan, spent: float) -> None:

@@ -11,7 +11,7 @@ from gymnasium.spaces import Discrete
 
 from experiments.cli import CONF, require_count, require_keys
 from experiments.train.airspace import Airspace, without_nulls
-from experiments.train.schedule import Schedule
+from experiments.train.schedule import Ramp
 from rnp_envs.errors import InputError, require_number
 from rnp_envs.guidance.rules import RULES
 from rnp_envs.wrappers import AbsorbingEnds
@@ -59,7 +59,7 @@ class Plan:
     algorithm: str
     n_envs: int
     hyperparameters: dict[str, Any]
-    schedules: dict[str, Schedule]
+    schedules: dict[str, Ramp]
     budget: Budget
     validation: Validation
     checkpoint_s: float
@@ -86,7 +86,7 @@ class Plan:
             fitting = ", ".join(_bundled_algorithms(actions))
             raise InputError(f"algo={name} does not fit the actions of task={task['name']}; choose from {fitting}")
         scheduled = [key for key, value in hyperparameters.items() if _is_schedule(key, value)]
-        schedules = {key: Schedule.read(f"algo.{key}", hyperparameters.pop(key)) for key in scheduled}
+        schedules = {key: Ramp.read(f"algo.{key}", hyperparameters.pop(key)) for key in scheduled}
         require_number("checkpoint_s", settings["checkpoint_s"], 0)
         about = {"task": task["name"], "algo": name, "recipe": settings["recipe"]["name"], "seed": seed}
         return cls(

@@ -9,7 +9,7 @@ from rnp_envs.errors import InputError, require_number
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Ramp:
     """Stays at `start` for the share `hold` of the budget, and reaches `end` at the share `until`.
 
     Attributes:
@@ -23,7 +23,7 @@ class Schedule:
     geometric: bool = False
 
     @classmethod
-    def read(cls, name: str, setting: Any) -> "Schedule":
+    def read(cls, name: str, setting: Any) -> "Ramp":
         """From a number or a mapping of the fields."""
         if not isinstance(setting, Mapping):
             require_number(name, setting, 0)

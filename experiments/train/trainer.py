@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import cast
 
-from stable_baselines3.common.vec_env import DummyVecEnv
 from torch.utils.tensorboard import SummaryWriter
 
 from experiments import cli
 from experiments.train.checkpoint import load_checkpoint, save_checkpoint
-from experiments.train.curves import Figures, FlightLog, Tags, means
-from experiments.train.learner import build_model, follow_schedules, least_steps, reseed
+from experiments.train.curves import Scalars, Tags, means
+from experiments.train.learner import build_model, follow_schedules, learn, least_steps, reseed, updates_every_step
 from experiments.train.plan import Plan
+from experiments.train.training_envs import TrainingEnvs
 from experiments.train.validation import merit, validate
 from rnp_envs.envs.base import FlightEnv
 from rnp_envs.envs.control import ControlEnv
@@ -31,7 +32,6 @@ class Trainer:
     def __init__(self, plan: Plan, folder: Path) -> None:
         self.plan = plan
         self.folder = folder
-        self._flights: list[Figures] = []
         self._rollout_tags = Tags("rollout")
         self._validation_tags = Tags("validation")
         self._validation_env = plan.make_env()
@@ -40,7 +40,8 @@ class Trainer:
         if plan.has_step_tests:
             shared = {key: value for key, value in plan.airspace.kwargs.items() if key in ("observation", "physics_hz")}
             self._step_test_env = ControlEnv(**shared)
-        self.model = build_model(plan, DummyVecEnv([lambda: FlightLog(plan.make_env(), self._flights)] * plan.n_envs))
+        self._envs = TrainingEnvs(plan.make_env, plan.n_envs)
+        self.model = build_model(plan, self._envs)
         self._frozen()  # a network that cannot be exported is refused before it is trained
         self.history = load_checkpoint(folder, self.model)
         ended_here = any(row["steps"] == self.steps for row in self.history.curve)
@@ -63,8 +64,13 @@ class Trainer:
         history.publish(self.folder)
         began_s = time.monotonic() - history.seconds
         saved_s = history.seconds
-        # The purge hides the points that a killed run logged after its last checkpoint.
-        with SummaryWriter(str(self.folder), purge_step=self.steps + 1) as board, cli.progress() as bar:
+        learn(self.model, self._envs, steps=0)  # only resets the envs
+        with (
+            self._envs.on_second_core() if updates_every_step(self.model) else nullcontext(),
+            # The purge hides the points that a killed run logged after its last checkpoint.
+            SummaryWriter(str(self.folder), purge_step=self.steps + 1) as board,
+            cli.progress() as bar,
+        ):
             task = bar.add_task("Training", total=100, completed=int(100 * self.spent))
             while self.spent < 1:
                 before = self.spent
@@ -88,12 +94,12 @@ class Trainer:
     def _learn_a_round(self) -> None:
         follow_schedules(self.model, self.plan, self.spent)
         steps = int(min(ROUND_STEPS * self.plan.n_envs, self.plan.budget.steps - self.steps))
-        self.model.learn(steps, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        learn(self.model, self._envs, steps)
 
     def _log_training(self, board: SummaryWriter) -> None:
         rates = dict.fromkeys(("time/steps_per_s", "time/fps"), self.steps / self.history.seconds)
-        self._plot(board, self._rollout_tags.of(means(self._flights)) | self.model.logger.name_to_value | rates)
-        self._flights.clear()
+        self._plot(board, self._rollout_tags.of(means(self._envs.flights)) | self.model.logger.name_to_value | rates)
+        self._envs.flights.clear()
 
     def _validation_is_due(self) -> bool:
         last = self.history.curve[-1] if self.history.curve else {"steps": 0, "seconds": 0.0}
@@ -126,6 +132,6 @@ class Trainer:
             words.append("best")
         cli.console.print("  ".join(words), soft_wrap=True)
 
-    def _plot(self, board: SummaryWriter, values: Figures) -> None:
+    def _plot(self, board: SummaryWriter, values: Scalars) -> None:
         for tag, value in values.items():
             board.add_scalar(tag, value, self.steps)

@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from experiments.train.curves import Figures, FlightLog, means
+from experiments.train.curves import FlightLog, Scalars, means
 from experiments.train.plan import Validation
 from rnp_envs.assessment.flights import VALIDATION_SEED, fly
 from rnp_envs.assessment.pilot_tests import check_manoeuvres
@@ -17,9 +17,9 @@ from rnp_envs.policy import Policy
 _MANOEUVRE_ALTITUDES_FT = (5000.0, 7000.0)  # either side of the final test's
 
 
-def validate(policy: Policy, env: gym.Env[Any, Any], settings: Validation, step_test_env: ControlEnv | None) -> Figures:
+def validate(policy: Policy, env: gym.Env[Any, Any], settings: Validation, step_test_env: ControlEnv | None) -> Scalars:
     """Mean figures of the env's own episodes, and for a pilot those of its step tests and manoeuvres."""
-    flights: list[Figures] = []
+    flights: list[Scalars] = []
     for index in range(settings.episodes):
         fly(policy, FlightLog(env, flights), VALIDATION_SEED + index)
     figures = means(flights)
@@ -40,12 +40,12 @@ def validate(policy: Policy, env: gym.Env[Any, Any], settings: Validation, step_
     return figures
 
 
-def merit(figures: Figures) -> tuple[float, ...]:
+def merit(figures: Scalars) -> tuple[float, ...]:
     """The checkpoint with the greatest merit is the one that a run keeps."""
     if "step_test_rate" in figures:
         return figures["step_test_rate"], figures["manoeuvre_rate"], -figures["settling_s"]
     return figures["success_rate"], figures["return"]
 
 
-def _arrived_within(flight: Figures, rules: list[str]) -> bool:
+def _arrived_within(flight: Scalars, rules: list[str]) -> bool:
     return "ends/arrived" in flight and not any(flight.get(f"violations/{rule}") for rule in rules)

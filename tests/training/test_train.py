@@ -19,10 +19,11 @@ import rnp_policies
 from experiments.train import trainer
 from experiments.train.command import main
 from experiments.train.curves import Tags, means
-from experiments.train.schedule import Schedule
+from experiments.train.schedule import Ramp
 from experiments.train.validation import merit
 from rnp_envs import InputError, load_procedure, save_procedure
 from rnp_envs.assessment.flights import TEST_SEED, VALIDATION_SEED
+from rnp_envs.envs.approach import ApproachEnv
 from rnp_envs.envs.base import FlightEnv
 from rnp_envs.wrappers import AbsorbingEnds
 from rnp_policies import DiscreteSAC
@@ -155,6 +156,31 @@ def test_a_seed_decides_the_run(train):
     assert weights[0] == weights[1] != weights[2]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the second core is used on Linux")
+def test_the_second_core_flies_the_envs_and_changes_no_weight(train, monkeypatch):
+    weights, steps_here, step = [], [], ApproachEnv.step
+    monkeypatch.setattr(trainer, "validate", lambda *_: {"success_rate": 0.0, "return": 0.0})
+    monkeypatch.setattr(ApproachEnv, "step", lambda *given: steps_here.append(None) or step(*given))
+    for cores in ({0}, {0, 1}):
+        monkeypatch.setattr("os.sched_getaffinity", lambda _, cores=cores: cores)
+        monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
+        train(f"steps=800 hydra.run.dir=run{len(cores)}")
+        weights.append(rnp_policies.load(f"run{len(cores)}").layers[0][0].tolist())
+        assert len(steps_here) == 800
+    assert weights[0] == weights[1]
+    assert DiscreteSAC.load("run2/model.zip").gradient_steps == 4
+    assert "rollout/return" in EventAccumulator("run2").Reload().Tags()["scalars"]
+
+
+def test_an_error_in_an_env_ends_the_run_with_its_message(train, monkeypatch):
+    def refuse(*_):
+        raise InputError("no such manoeuvre")
+
+    monkeypatch.setattr(ApproachEnv, "step", refuse)
+    with pytest.raises(SystemExit, match="no such manoeuvre"):
+        train("steps=8")
+
+
 def test_minutes_replace_the_tasks_steps_and_drive_the_schedules(train, monkeypatch):
     ticks = iter(range(0, 10**6, 6))
     monkeypatch.setattr(trainer, "time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
@@ -164,8 +190,8 @@ def test_minutes_replace_the_tasks_steps_and_drive_the_schedules(train, monkeypa
 
 
 def test_schedules():
-    assert [Schedule(1.0, 0.2, hold=0.5).at(spent) for spent in (0, 0.5, 0.75, 1)] == pytest.approx([1, 1, 0.6, 0.2])
-    falling = Schedule(1.0, 0.01, until=0.5, geometric=True)
+    assert [Ramp(1.0, 0.2, hold=0.5).at(spent) for spent in (0, 0.5, 0.75, 1)] == pytest.approx([1, 1, 0.6, 0.2])
+    falling = Ramp(1.0, 0.01, until=0.5, geometric=True)
     assert [falling.at(spent) for spent in (0, 0.25, 0.5, 1)] == pytest.approx([1, 0.1, 0.01, 0.01])
 
 
