@@ -6,8 +6,8 @@
 #   rnp-reproduce retrain=true resume=RUN_DIR          go on in that folder, where no finished training is repeated
 #   rnp-reproduce only=[bundle]                        train the paper's aircraft's weights again, and fly those
 
-only: null      # some of flight, pilot, routes, cifp, fleet, cycle, descent, multitask, hierarchy, fuel_reward, bundle;
-                # [] only rebuilds the page
+only: null      # some of flight, pilot, routes, cifp, fleet, cycle, descent, route_reference, descent_reference, multitask,
+                # hierarchy, fuel_reward, bundle; [] only rebuilds the page
 out: null       # where results.md and results/ go; by default the run's folder, which always holds the trainings
 cifp: null      # an ARINC 424 file or a folder of them, for the sections cifp and fleet
 cycle: null     # a whole cycle of the FAA's CIFP; a sample of its transitions is flown
@@ -23,7 +23,7 @@ policies:       # to fly others in place of the bundled ones, give run folders
 
 step_tests: 100   # for each channel
 intervals_s: [2, 4, 6, 8, 10, 15, 20, 30]
-episodes: 50      # for each of the paper's routes in each wind
+episodes: 50      # for each of the paper's routes in each wind, and for each reference run
 published:        # the section cifp
   episodes: 8     # for each transition
 fleet:
@@ -43,12 +43,19 @@ bundle:   # the planners are trained over this pilot
   planner: +route=random steps=400000 validation.at=[0.8,0.9,0.95] validation.episodes=40 algo.huber_delta=0.7 fuel_weight=1.3
 
 comparisons:
+  route_reference: [algo=discrete_sac, algo=ppo, algo=qrdqn, +env.observation=paper]
+  descent_reference: [algo=discrete_sac, algo=ppo, algo=qrdqn]
   multitask: [task=multitask, task=heading, task=altitude, task=velocity]
-  hierarchy: [route=1, route=1 task=flat, route=2, route=2 task=flat]
+  hierarchy:   # the same hours of flight: the flat agent acts five times as often
+    [route=1 steps=50000, route=1 task=flat steps=250000, route=2 steps=50000, route=2 task=flat steps=250000]
   fuel_reward: [route=1 reward=r1, route=1 reward=r2, route=2 reward=r1, route=2 reward=r2]   # in pairs
 
 budgets:   # added to each run of a comparison
-  multitask: minutes=2.5 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
-  hierarchy: reward=bursts minutes=2.5 validation.episodes=10 ${budgets.marks}
-  fuel_reward: ""
-  marks: validation.at=[0.1,0.25,0.4,0.55,0.7,0.85] validation.min_gap_steps=1
+  route_reference: route=2 wind=severe steps=100000 validation.episodes=10 ${budgets.marks}
+  descent_reference: task=descent steps=100000 episodes=1 validation.episodes=15 ${budgets.marks}
+  multitask: steps=200000 episodes=30 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
+  hierarchy: reward=bursts validation.episodes=10 ${budgets.marks}
+  fuel_reward: episodes=1
+  marks: validation.at=[0.2,0.4,0.6,0.8]
+
+seeds: {route_reference: 5, descent_reference: 5, multitask: 3, hierarchy: 3, fuel_reward: 3}

@@ -80,7 +80,7 @@ def hand_over(runway: Runway, seed: int) -> Setup:
 
 
 @dataclass(frozen=True)
-class Landing:
+class SampledLanding:
     seed: int
     end_reason: str
     touchdown: Touchdown | None
@@ -96,7 +96,7 @@ class Landing:
         return {"seed": self.seed, "is_success": self.is_safe, "end_reason": self.end_reason} | self.figures | touchdown
 
 
-def land(autoland: Autoland, case: Case, runway: Runway, seed: int) -> Landing:
+def land(autoland: Autoland, case: Case, runway: Runway, seed: int) -> SampledLanding:
     env, options = case(runway, seed)
     flight, _ = fly(autoland, env, seed, options)
     on_glide = flight["wheel_height_m"] > _ABOVE_FLARE_M
@@ -108,10 +108,10 @@ def land(autoland: Autoland, case: Case, runway: Runway, seed: int) -> Landing:
         "path_error_ft": float(np.abs(flight["path_error_m"][on_glide]).max(initial=0.0)) / M_PER_FT,
     }
     track = flight if seed < TEST_SEED + TRACKS else None
-    return Landing(seed, str(flight.end_reason), Touchdown.of(flight), figures, track)
+    return SampledLanding(seed, str(flight.end_reason), Touchdown.of(flight), figures, track)
 
 
-def summarise(case: str, landings: Sequence[Landing]) -> dict[str, Any]:
+def summarise(case: str, landings: Sequence[SampledLanding]) -> dict[str, Any]:
     failures = Counter(each.end_reason for each in landings if not each.is_safe)
     row: dict[str, Any] = {"case": case, "landings": len(landings), "safe": len(landings) - failures.total()}
     row["worst_path_error_ft"] = max(each.figures["path_error_ft"] for each in landings)

@@ -66,12 +66,14 @@ def valid_range(plant: Plant, couplers: Couplers) -> Rows:
 
 def deviations_m(plant: Plant, coupler: Coupler) -> list[float]:
     """The spread about the clean path, for each of `ELEVATOR_PERCENTS` and `NOISES_M`, always with the same draws."""
-    rng, shape = np.random.default_rng(1_000_000), (plant.steps + 1, _DISTURBED_RUNS)
+    rng = np.random.default_rng(1_000_000)
+    shape = (plant.steps + 1, _DISTURBED_RUNS)
     shares = np.repeat(rng.uniform(-1, 1, shape), _ELEVATOR_HOLD_STEPS, axis=0)[: shape[0]]
     noise = rng.standard_normal(shape)
     cases = [Disturbances(elevator_share=percent / 100 * shares) for percent in ELEVATOR_PERCENTS]
     cases += [Disturbances(noise_m=sigma_m * noise) for sigma_m in NOISES_M]
-    clean_m, starts_m = plant.glide(coupler, _DISTURBED_FROM_M).d_m, [_DISTURBED_FROM_M] * _DISTURBED_RUNS
+    clean_m = plant.glide(coupler, _DISTURBED_FROM_M).d_m
+    starts_m = [_DISTURBED_FROM_M] * _DISTURBED_RUNS
     return [float(np.std(plant.glide(coupler, starts_m, case).d_m - clean_m)) for case in cases]
 
 
@@ -83,7 +85,8 @@ def disturbance(plant: Plant, couplers: Couplers) -> Rows:
 
 def training_seeds(plant: Plant, teacher: Coupler, students: Mapping[int, Student]) -> Rows:
     """Whether the result depends on the luck of the training."""
-    plants, teacher_m = [plant.scaled(percent) for percent in range(-40, 51, 10)], deviations_m(plant, teacher)
+    plants = [plant.scaled(percent) for percent in range(-40, 51, 10)]
+    teacher_m = deviations_m(plant, teacher)
     rows = []
     for seed, (coupler, mse) in students.items():
         ratios = np.divide(deviations_m(plant, coupler), teacher_m)

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from experiments.autoland.monte_carlo import TRACKS, Landing
+from experiments.autoland.monte_carlo import TRACKS, SampledLanding
 from experiments.autoland.paper_tests import MAX_GAP_M, Couplers, Rows
-from experiments.autoland.settings import Settings
+from experiments.autoland.settings import AutolandSettings
 from rnp_envs.charts import FLOWN, LIMIT
 from rnp_envs.envs.landing_rules import SAFE_LANDING, Final
 from rnp_envs.report.page import Banner, Block, Picture, Section, Table, new_figure, print_blocks, write_page
@@ -37,7 +37,11 @@ _PRINTED = ("case", "landings", "safe", "worst_sink_mps", "failures")
 
 
 def write_report(
-    folder: Path, settings: Settings, tables: Mapping[str, Rows], couplers: Couplers, landings: Sequence[Landing]
+    folder: Path,
+    settings: AutolandSettings,
+    tables: Mapping[str, Rows],
+    couplers: Couplers,
+    landings: Sequence[SampledLanding],
 ) -> None:
     for name, rows in tables.items():
         write_table(rows, folder / f"{name}.csv")
@@ -106,7 +110,7 @@ def _axes(x_label: str, y_label: str) -> Axes:
     return new_figure(3.0).add_subplot(xlabel=x_label, ylabel=y_label)
 
 
-def _scatter(landings: Sequence[Landing], quantity: str, label: str) -> Axes:
+def _scatter(landings: Sequence[SampledLanding], quantity: str, label: str) -> Axes:
     axes = _axes("Past the threshold (m)", label)
     for is_safe, name, colour, size in ((True, "safe", FLOWN, 4), (False, "unsafe", FAULTY, 20)):
         if points := [each.touchdown for each in landings if each.touchdown and each.is_safe == is_safe]:
@@ -117,23 +121,24 @@ def _scatter(landings: Sequence[Landing], quantity: str, label: str) -> Axes:
 
 
 def _limits(axes: Axes, low: float, high: float) -> Axes:
-    first_m, last_m = SAFE_LANDING.min_distance_m, SAFE_LANDING.max_distance_m
+    first_m = SAFE_LANDING.min_distance_m
+    last_m = SAFE_LANDING.max_distance_m
     box = Rectangle((first_m, low), last_m - first_m, high - low, fill=False, color=LIMIT, ls="--", label="limits")
     axes.add_patch(box)
     axes.autoscale_view()
     return axes
 
 
-def _footprint(landings: Sequence[Landing]) -> Axes:
+def _footprint(landings: Sequence[SampledLanding]) -> Axes:
     axes = _scatter(landings, "offset_m", "Right of the centreline (m)")
     return _limits(axes, -SAFE_LANDING.offset_m, SAFE_LANDING.offset_m)
 
 
-def _sink(landings: Sequence[Landing]) -> Axes:
+def _sink(landings: Sequence[SampledLanding]) -> Axes:
     return _limits(_scatter(landings, "sink_mps", "Sink rate (m/s)"), 0.0, SAFE_LANDING.sink_mps)
 
 
-def _paths(landings: Sequence[Landing], column: str, label: str) -> Axes:
+def _paths(landings: Sequence[SampledLanding], column: str, label: str) -> Axes:
     axes = _axes("Past the threshold (m)", label)
     for each in landings:
         if each.track:
@@ -141,7 +146,7 @@ def _paths(landings: Sequence[Landing], column: str, label: str) -> Axes:
     return axes
 
 
-def _profile(landings: Sequence[Landing], final: Final) -> Axes:
+def _profile(landings: Sequence[SampledLanding], final: Final) -> Axes:
     axes = _paths(landings, "wheel_height_m", "Height of the wheels (m)")
     ends_m = [final.distance_m(35.0), final.distance_m(0.0)]
     axes.plot(ends_m, [35.0, 0.0], LIMIT, ls="--", label="glide path")

@@ -20,7 +20,7 @@ _MAX_LANDINGS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Settings:
+class AutolandSettings:
     """See `conf/autoland.yaml`."""
 
     policy: Autoland | None
@@ -37,14 +37,14 @@ class Settings:
     attempts: dict[str, Recipe]
 
 
-def read_settings(config: DictConfig) -> Settings:
+def read_settings(config: DictConfig) -> AutolandSettings:
     values = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     seed = require_count("seed", values["seed"], low=0)
     network = _given("network", values["network"])
     runway_fields = [field.name for field in fields(Runway)][1:]
     runway = replace(SAARBRUECKEN_09, **_numbers("runway", values["runway"], runway_fields))
     LandingEnv(runway).reset(options={"headwind_kt": -10.0})  # refuses a glide that is too steep to trim on
-    return Settings(
+    return AutolandSettings(
         policy=None if values["policy"] is None else _load(str(values["policy"])),
         training_seeds=range(seed, seed + require_count("training_seeds", values["training_seeds"], high=1000)),
         landings=require_count("landings", values["landings"], high=_MAX_LANDINGS),

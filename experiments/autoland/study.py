@@ -7,9 +7,9 @@ from pathlib import Path
 
 from experiments import cli
 from experiments.autoland import monte_carlo, paper_tests, report
-from experiments.autoland.monte_carlo import Case, Landing
+from experiments.autoland.monte_carlo import Case, SampledLanding
 from experiments.autoland.paper_tests import Rows
-from experiments.autoland.settings import Settings
+from experiments.autoland.settings import AutolandSettings
 from rnp_envs.assessment.cores import Item, Result, on_all_cores
 from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.assessment.statistics import mean
@@ -25,10 +25,11 @@ from rnp_policies.autoland.plant import Plant
 _DEFAULT_CASE = "default winds"
 
 
-def run_study(settings: Settings, folder: Path) -> cli.Row:
+def run_study(settings: AutolandSettings, folder: Path) -> cli.Row:
     tables: dict[str, Rows] = {}
     couplers: dict[str, Coupler] = {}
-    autoland, baselines = settings.policy, {}
+    autoland = settings.policy
+    baselines = {}
     if autoland is None:
         designed, tables["designs"] = _design(settings)
         baselines = {name: Autoland(coupler) for name, coupler in designed.items()}
@@ -62,7 +63,7 @@ def run_study(settings: Settings, folder: Path) -> cli.Row:
     return metrics
 
 
-def _design(settings: Settings) -> tuple[dict[str, Coupler], Rows]:
+def _design(settings: AutolandSettings) -> tuple[dict[str, Coupler], Rows]:
     from rnp_policies.autoland import design  # needs the optional packages
 
     cli.console.print("Designing the couplers")
@@ -78,9 +79,11 @@ def _design(settings: Settings) -> tuple[dict[str, Coupler], Rows]:
 
 
 def _train_and_test(
-    settings: Settings, designed: dict[str, Coupler]
+    settings: AutolandSettings, designed: dict[str, Coupler]
 ) -> tuple[Autoland, dict[str, Coupler], dict[str, Rows]]:
-    plant, teacher, seeds = settings.plant, designed["H-infinity"], settings.training_seeds
+    plant = settings.plant
+    teacher = designed["H-infinity"]
+    seeds = settings.training_seeds
     others = [*settings.rivals.values(), *settings.attempts.values()]
     orders = [(settings.network, seed) for seed in seeds] + [(recipe, seeds[0]) for recipe in others]
     trained = _each(f"Training {len(orders)} networks", partial(_train, plant, teacher), orders, settings.jobs, 10)
@@ -114,7 +117,9 @@ def _train(plant: Plant, teacher: Coupler, order: tuple[Recipe, int]) -> Student
     return imitate(plant, teacher, *order)
 
 
-def _land(settings: Settings, autoland: Autoland, baselines: dict[str, Autoland]) -> dict[str, list[Landing]]:
+def _land(
+    settings: AutolandSettings, autoland: Autoland, baselines: dict[str, Autoland]
+) -> dict[str, list[SampledLanding]]:
     cases: dict[str, tuple[Autoland, Case, int]] = {
         _DEFAULT_CASE: (autoland, monte_carlo.default_winds, settings.landings)
     }

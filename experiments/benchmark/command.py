@@ -14,7 +14,7 @@ from omegaconf import DictConfig
 
 from experiments import cli
 from experiments.benchmark.settings import SECTIONS, read_settings
-from experiments.benchmark.tables import Table, markdown, rounded
+from experiments.benchmark.tables import Readings, markdown, rounded
 
 _PACKAGES = ("jsbsim", "gymnasium", "numpy", "torch", "stable-baselines3", "jsbgym", "tianshou", "sbx-rl")
 
@@ -27,7 +27,7 @@ def benchmark(config: DictConfig, folder: Path) -> cli.Row:
     settings = read_settings(config)
     machine = _machine()
     cli.console.print(machine)
-    tables: dict[str, Table] = {}
+    tables: dict[str, Readings] = {}
     for name in settings.only:
         section = SECTIONS[name]
         tables[name] = rounded(resolve_name(f"experiments.benchmark.{section.function}")(settings))
@@ -47,7 +47,7 @@ def _machine() -> str:
     return f"{platform.system()} on {os.cpu_count()} {platform.machine()} cores; {', '.join(versions)}."
 
 
-def _save(folder: Path, machine: str, tables: dict[str, Table]) -> None:
+def _save(folder: Path, machine: str, tables: dict[str, Readings]) -> None:
     results: dict[str, Any] = {"machine": machine, **tables}
     (folder / "benchmark.json").write_text(json.dumps(results, indent=2, allow_nan=False) + "\n", encoding="utf-8")
     parts = [machine, *(f"### {SECTIONS[name].title}\n\n{markdown(table)}" for name, table in tables.items())]

@@ -12,8 +12,8 @@ import gymnasium as gym
 import numpy as np
 
 from experiments.benchmark.meters import Work, median_seconds, timed
-from experiments.benchmark.settings import Settings
-from experiments.benchmark.tables import Row, Table, judged
+from experiments.benchmark.settings import BenchmarkSettings
+from experiments.benchmark.tables import Reading, Readings, judged
 from rnp_envs.flight.aircraft import STOCK_PHYSICS_HZ
 from rnp_envs.flight.fleet import PAPER
 from rnp_envs.flight.state import Start
@@ -25,8 +25,10 @@ ENV_IDS = [env_id for env_id in gym.registry if env_id.startswith("RNP/")]
 
 _JSBGYM = "jsbgym:A320-HeadingControlTask-Shaping.STANDARD-NoFG-v0"  # also acts at 5 Hz; the FG ids open a socket
 _JSBGYM_HZ = 60
-_RATE, _RESETTING = "simulated s per CPU s", "% of time in resets"
-_FEW_ENVS, _MANY_ENVS = 2, 32
+_RATE = "simulated s per CPU s"
+_RESETTING = "% of time in resets"
+_FEW_ENVS = 2
+_MANY_ENVS = 32
 
 
 class Stepping:
@@ -35,12 +37,14 @@ class Stepping:
     def __init__(self, env: gym.Env[Any, Any], steps: int, held: Any = None) -> None:
         env.reset(seed=0)
         env.action_space.seed(0)
-        self._env, self._steps = env, steps
+        self._env = env
+        self._steps = steps
         self._actions = cycle([env.action_space.sample() for _ in range(1000)] if held is None else [held])
         self._total_s = self._resetting_s = 0.0
 
     def __call__(self) -> None:
-        env, start_s = self._env, time.process_time()
+        env = self._env
+        start_s = time.process_time()
         for action in islice(self._actions, self._steps):
             _, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
@@ -52,7 +56,7 @@ class Stepping:
         return 100 * self._resetting_s / self._total_s
 
 
-def control(settings: Settings) -> Table:
+def control(settings: BenchmarkSettings) -> Readings:
     cases = {  # how to make it, and the target
         "MultiTask, a320": (partial(gym.make, "RNP/MultiTask-v0", aircraft="a320"), 2.6),
         f"MultiTask, paper, {STOCK_PHYSICS_HZ} Hz": (partial(gym.make, "RNP/MultiTask-v0"), 2.0),
@@ -61,7 +65,8 @@ def control(settings: Settings) -> Table:
     makers = {name: make for name, (make, _) in cases.items()}
     if find_spec("jsbgym"):
         makers["jsbgym"] = partial(gym.make, _JSBGYM)
-    table, steps = [], settings.scaled(4000)
+    table = []
+    steps = settings.scaled(4000)
     for actions in ("held", "random"):
         works = {}
         for name, make in makers.items():
@@ -70,16 +75,17 @@ def control(settings: Settings) -> Table:
             works[name] = Stepping(env, steps, centred if actions == "held" else None)
         seconds = median_seconds(works, settings.rounds)
         for name, work in works.items():
-            row: Row = {"env": name, "actions": actions, _RATE: steps / PILOT_HZ / seconds[name]}
+            row: Reading = {"env": name, "actions": actions, _RATE: steps / PILOT_HZ / seconds[name]}
             row[_RESETTING] = work.resetting_percent
             if name in cases and "jsbgym" in works:
-                ratio, target = seconds["jsbgym"] / seconds[name], cases[name][1]
+                ratio = seconds["jsbgym"] / seconds[name]
+                target = cases[name][1]
                 row |= {"times jsbgym": ratio} | judged(f"≥ {target}", ratio >= target)
             table.append(row)
     return table
 
 
-def approach(settings: Settings) -> Table:
+def approach(settings: BenchmarkSettings) -> Readings:
     """Bare JSBSim is the same trimmed model at the same rate, only stepped: never reset, read or written to."""
     flown_s = settings.scaled(600)
     models = [StockModel(PAPER, STOCK_PHYSICS_HZ) for _ in range(settings.rounds)]
@@ -98,7 +104,7 @@ def approach(settings: Settings) -> Table:
         "random actions, severe wind": Stepping(gym.make("RNP/Approach-v0", wind="severe"), flown_s),
     }
     seconds = median_seconds({"bare": bare, **works}, settings.rounds)
-    table: Table = []
+    table: Readings = []
     for name, work in works.items():
         share = 100 * seconds["bare"] / seconds[name]
         row = {"env": f"Approach, {name}", _RATE: flown_s / seconds[name], _RESETTING: work.resetting_percent}
@@ -106,16 +112,17 @@ def approach(settings: Settings) -> Table:
     return [*table, {"env": "Bare JSBSim", _RATE: flown_s / seconds["bare"]}]
 
 
-def every_env(settings: Settings) -> Table:
+def every_env(settings: BenchmarkSettings) -> Readings:
     multiprocessing.set_forkserver_preload(["stable_baselines3", "rnp_envs"])  # or each worker imports torch anew
     return [_interfaces(env_id, settings) for env_id in ENV_IDS]
 
 
-def _interfaces(env_id: str, settings: Settings) -> Row:
+def _interfaces(env_id: str, settings: BenchmarkSettings) -> Reading:
     """By the wall clock, since subprocesses do some of the work."""
     from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv  # brings torch
 
-    make, env = partial(gym.make, f"rnp_envs:{env_id}"), gym.make(env_id)
+    make = partial(gym.make, f"rnp_envs:{env_id}")
+    env = gym.make(env_id)
     steps = _MANY_ENVS * settings.scaled(10 if isinstance(env.action_space, gym.spaces.Discrete) else 30)
     works: dict[str, Work] = {"gym.make": Stepping(env, steps)}
     with ExitStack() as stack:

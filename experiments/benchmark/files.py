@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from experiments.benchmark.meters import Work, cost
-from experiments.benchmark.settings import Settings
-from experiments.benchmark.tables import Table
+from experiments.benchmark.settings import BenchmarkSettings
+from experiments.benchmark.tables import Readings
 from rnp_envs import load_procedure
 from rnp_envs.procedures.obstacle_file import read_obstacles
 from rnp_envs.procedures.obstacles import assess_obstacles
@@ -19,7 +19,7 @@ _OBSTACLES = 100_000
 _AIRPORT_LINES = 40
 
 
-def reading(settings: Settings) -> Table:
+def reading(settings: BenchmarkSettings) -> Readings:
     table = []
     cases = (
         ("ARINC 424, one approach", arinc_lines, _ARINC_LINES, _reading_an_approach),
@@ -62,7 +62,8 @@ def _csv_lines(count: int) -> Iterator[str]:
 
 
 def _airport() -> list[dict[int, str]]:
-    leg, fix = {13: "FR36", 20: "R", 35: "K1PC0"}, {20: "K10"}
+    leg = {13: "FR36", 20: "R", 35: "K1PC0"}
+    fix = {20: "K10"}
     records = [
         {13: "A", 22: "0", 33: _position(16), 52: "E0000"},
         fix | {13: "CINTER", 33: _position(5)},

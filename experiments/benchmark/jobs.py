@@ -7,8 +7,8 @@ from functools import partial
 
 import rnp_policies
 from experiments.benchmark.meters import median_seconds, timed
-from experiments.benchmark.settings import Settings
-from experiments.benchmark.tables import Table, figure, judged
+from experiments.benchmark.settings import BenchmarkSettings
+from experiments.benchmark.tables import Readings, figure, judged
 from rnp_envs import load_procedure
 from rnp_envs.assessment.conditions import Conditions
 from rnp_envs.assessment.pilot_tests import examine_pilot
@@ -22,13 +22,14 @@ _FIRST_STEP = (
 
 def study(flights: int, jobs: int = 1, route: int | str = 1, keep_tracks: bool = True) -> Study:
     """The classical planner's flights over the bundled pilot, in moderate turbulence."""
-    controller, conditions = load_controller("continuous-descent"), Conditions(flights, "moderate")
+    controller = load_controller("continuous-descent")
+    conditions = Conditions(flights, "moderate")
     return study_procedure(
         load_procedure(route), controller, conditions, baselines=(), keep_tracks=keep_tracks, jobs=jobs
     )
 
 
-def evaluation(settings: Settings) -> Table:
+def evaluation(settings: BenchmarkSettings) -> Readings:
     table = []
     studies = {}
 
@@ -45,7 +46,8 @@ def evaluation(settings: Settings) -> Table:
             figure(f"{flights} flights on 2 cores", one_s / two_s, "times as fast", at_least=target),
             figure(f"{flights} flights on 2 cores", differing, "results differ") | judged("0", not differing),
         ]
-    flights, tests = settings.scaled(6), settings.scaled(10)
+    flights = settings.scaled(6)
+    tests = settings.scaled(10)
     landed_s, _ = timed(partial(study, flights, route="kchs-h33z"))
     tested_s, results = timed(partial(examine_pilot, rnp_policies.load("pilot"), tests, jobs=1))
     return [
@@ -55,7 +57,7 @@ def evaluation(settings: Settings) -> Table:
     ]
 
 
-def start_up(settings: Settings) -> Table:
+def start_up(settings: BenchmarkSettings) -> Readings:
     """Each in a new interpreter, by the wall clock."""
     commands = {  # the arguments, the exit status and the target
         "import rnp_envs, and a step of MultiTask": (["-c", _FIRST_STEP.format("MultiTask")], 0, 1.0),

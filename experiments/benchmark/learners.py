@@ -15,8 +15,8 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 
 from experiments.benchmark.meters import median_seconds
-from experiments.benchmark.settings import Settings
-from experiments.benchmark.tables import Table, figure, judged
+from experiments.benchmark.settings import BenchmarkSettings
+from experiments.benchmark.tables import Readings, figure, judged
 from rnp_policies.discrete_sac import DiscreteSAC
 from rnp_policies.lean_sac import LeanSAC
 
@@ -58,11 +58,13 @@ class NoiseEnv(gym.Env):
         return self.np_random.uniform(-1, 1, self.observation_space.shape).astype(np.float32)
 
 
-def speed(settings: Settings) -> Table:
+def speed(settings: BenchmarkSettings) -> Readings:
     """Updates per CPU second, sampling included. Peers that are not installed are left out."""
     th.set_num_threads(1)
-    choices, controls = spaces.Discrete(7), spaces.Box(-1, 1, (4,))
-    pilot_networks, transitions = {"pi": PILOT_ACTOR_WIDTHS, "qf": WIDTHS}, max(settings.scaled(TRANSITIONS), 320)
+    choices = spaces.Discrete(7)
+    controls = spaces.Box(-1, 1, (4,))
+    pilot_networks = {"pi": PILOT_ACTOR_WIDTHS, "qf": WIDTHS}
+    transitions = max(settings.scaled(TRANSITIONS), 320)
     learners = {"DiscreteSAC": _sb3_updater(DiscreteSAC, choices, WIDTHS, transitions)}
     if find_spec("tianshou"):
         learners["Tianshou's discrete SAC"] = _tianshou_updater(choices, transitions)
@@ -140,7 +142,7 @@ def _tianshou_updater(actions: spaces.Discrete, transitions: int) -> Callable[[]
     return update
 
 
-def scores(settings: Settings) -> Table:
+def scores(settings: BenchmarkSettings) -> Readings:
     """DiscreteSAC's mean return on fresh episodes, for each task and training seed."""
     th.set_num_threads(1)
     table = []
@@ -153,7 +155,7 @@ def scores(settings: Settings) -> Table:
     return table
 
 
-def _train_and_score(env_id: str, seed: int, settings: Settings) -> float:
+def _train_and_score(env_id: str, seed: int, settings: BenchmarkSettings) -> float:
     """With every default, and the last weights. Each test env flies one episode."""
     model = DiscreteSAC("MlpPolicy", env_id, seed=seed).learn(settings.scaled(CLASSIC_TASKS[env_id]))
     envs = make_vec_env(env_id, settings.scaled(TEST_EPISODES), TEST_SEED)

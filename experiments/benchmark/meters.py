@@ -56,5 +56,6 @@ def peak_mb() -> float:
 
 
 def _cost(prepare: Callable[..., Work], *arguments: Any) -> Cost:
-    work, before_mb = prepare(*arguments), peak_mb()
+    work = prepare(*arguments)
+    before_mb = peak_mb()
     return Cost(timed(work)[0], peak_mb(), peak_mb() - before_mb)

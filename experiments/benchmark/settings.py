@@ -9,27 +9,27 @@ from experiments.cli import require_count, require_keys
 from rnp_envs.errors import InputError, require_number
 
 
-class Section(NamedTuple):
+class Measurement(NamedTuple):
     title: str
-    function: str  # within this package; it takes `Settings` and returns a `Table`
+    function: str  # within this package; it takes `BenchmarkSettings` and returns a `Table`
     by_default: bool = True
 
 
 SECTIONS = {
-    "control": Section("The control env, beside jsbgym", "envs:control"),
-    "approach": Section("The approach env, beside bare JSBSim", "envs:approach"),
-    "envs": Section("Every env, in steps per second", "envs:every_env"),
-    "learners": Section("The learners", "learners:speed"),
-    "evaluation": Section("Evaluation", "jobs:evaluation"),
-    "files": Section("Reading files", "files:reading"),
-    "start_up": Section("Start-up", "jobs:start_up"),
-    "scores": Section("DiscreteSAC on Gymnasium's tasks", "learners:scores", by_default=False),
-    "soak": Section("Random actions", "soak:soak", by_default=False),
+    "control": Measurement("The control env, beside jsbgym", "envs:control"),
+    "approach": Measurement("The approach env, beside bare JSBSim", "envs:approach"),
+    "envs": Measurement("Every env, in steps per second", "envs:every_env"),
+    "learners": Measurement("The learners", "learners:speed"),
+    "evaluation": Measurement("Evaluation", "jobs:evaluation"),
+    "files": Measurement("Reading files", "files:reading"),
+    "start_up": Measurement("Start-up", "jobs:start_up"),
+    "scores": Measurement("DiscreteSAC on Gymnasium's tasks", "learners:scores", by_default=False),
+    "soak": Measurement("Random actions", "soak:soak", by_default=False),
 }
 
 
 @dataclass(frozen=True)
-class Settings:
+class BenchmarkSettings:
     """conf/benchmark.yaml."""
 
     only: list[str]
@@ -41,14 +41,14 @@ class Settings:
         return max(round(count * self.size), 1)
 
 
-def read_settings(config: DictConfig) -> Settings:
+def read_settings(config: DictConfig) -> BenchmarkSettings:
     given = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     only = [str(name).lower() for name in _listed(given["only"])]
     require_keys("section", only, list(SECTIONS))
     require_number("size", given["size"], 0.001, 10)
     if not (seeds := [require_count("each of seeds", seed, 0) for seed in _listed(given["seeds"])]):
         raise InputError("seeds must list at least one seed")
-    return Settings(
+    return BenchmarkSettings(
         only=only or [name for name, section in SECTIONS.items() if section.by_default],
         rounds=require_count("rounds", given["rounds"], high=1000),
         size=given["size"],

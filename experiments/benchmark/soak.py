@@ -12,8 +12,8 @@ import numpy as np
 
 from experiments.benchmark.envs import ENV_IDS
 from experiments.benchmark.meters import in_new_process, peak_mb
-from experiments.benchmark.settings import Settings
-from experiments.benchmark.tables import Table, figure, judged
+from experiments.benchmark.settings import BenchmarkSettings
+from experiments.benchmark.tables import Readings, figure, judged
 from rnp_envs.flight.wind import WINDS
 
 _STEPS = 1_000_000
@@ -27,11 +27,11 @@ _LONGEST_FLIGHT_S = 3600
 _HANG_S = 120
 
 
-def soak(settings: Settings) -> Table:
+def soak(settings: BenchmarkSettings) -> Readings:
     return in_new_process(_soak, math.ceil(settings.scaled(_STEPS) / _PASSES / len(_CASES)))
 
 
-def _soak(steps_per_pass: int) -> Table:
+def _soak(steps_per_pass: int) -> Readings:
     names = [" ".join([env_id, *(f"{key}={value}" for key, value in kwargs.items())]) for env_id, kwargs in _CASES]
     ends: dict[str, Counter[str]] = {name: Counter() for name in names}
     faults: dict[str, list[str]] = {name: [] for name in names}
@@ -59,7 +59,8 @@ def _soak(steps_per_pass: int) -> Table:
 def random_steps(env: gym.Env[Any, Any], ends: Counter[str], faults: list[str]) -> Iterator[None]:
     """Yields after each step, without end. The winds take turns, and so do fresh actions and ones held 30 steps."""
     for seed in count():
-        wind, hold = _WINDS[seed % len(_WINDS)], 30 if seed // len(_WINDS) % 2 else 1
+        wind = _WINDS[seed % len(_WINDS)]
+        hold = 30 if seed // len(_WINDS) % 2 else 1
         try:
             ends[(yield from _episode(env, seed, wind, hold))] += 1
         except Exception as error:

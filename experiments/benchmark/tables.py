@@ -3,27 +3,29 @@
 import math
 from typing import Any
 
-Row = dict[str, Any]
-Table = list[Row]
+Reading = dict[str, Any]
+Readings = list[Reading]
 
 
-def figure(measure: str, value: float, unit: str, at_least: float | None = None, at_most: float | None = None) -> Row:
+def figure(
+    measure: str, value: float, unit: str, at_least: float | None = None, at_most: float | None = None
+) -> Reading:
     row = {"measure": measure, "value": value, "unit": unit}
     if at_least is not None:
         return row | judged(f"≥ {at_least:g}", value >= at_least)
     return row if at_most is None else row | judged(f"≤ {at_most:g}", value <= at_most)
 
 
-def judged(target: str, met: bool) -> Row:
+def judged(target: str, met: bool) -> Reading:
     return {"target": target, "met": "yes" if met else "NO"}
 
 
-def rounded(table: Table) -> Table:
+def rounded(table: Readings) -> Readings:
     """A timing is good to three digits at most. What could not be measured is left blank."""
     return [{column: _rounded(value) for column, value in row.items()} for row in table]
 
 
-def markdown(table: Table) -> str:
+def markdown(table: Readings) -> str:
     columns = list(dict.fromkeys(column for row in table for column in row))
     rules = ["---" if any(isinstance(row.get(column), str) for row in table) else "--:" for column in columns]
     lines = [columns, rules, *([_text(row.get(column)) for column in columns] for row in table)]

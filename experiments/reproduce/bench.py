@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import rnp_policies
 from experiments import cli
-from experiments.reproduce.settings import Settings
+from experiments.reproduce.settings import ReproduceSettings
 from rnp_envs.assessment.controller import Controller
 from rnp_envs.assessment.cores import stream
 from rnp_envs.assessment.outcomes import Outcome
@@ -30,7 +30,7 @@ _KEPT = (
 class Bench:
     """`folder` is the run's, and holds its trainings. `out` holds the page."""
 
-    settings: Settings
+    settings: ReproduceSettings
     folder: Path
     out: Path
 

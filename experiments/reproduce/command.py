@@ -10,7 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from experiments import cli
 from experiments.cli.presets import leaves
-from experiments.reproduce.settings import SECTIONS, Settings
+from experiments.reproduce.settings import SECTIONS, ReproduceSettings
 from rnp_envs.errors import InputError
 
 _FLY_THE_BUNDLE = ("pilot", "routes", "cifp")
@@ -39,6 +39,7 @@ def reproduce(config: DictConfig, folder: Path) -> None:
         pilots,
         portrait,
         published,
+        reference,
         routes,
         runs,
     )
@@ -56,6 +57,8 @@ def reproduce(config: DictConfig, folder: Path) -> None:
         "fleet": lambda bench: fleet.measure(bench, transitions),
         "cycle": cycle.measure,
         "descent": descent.measure,
+        "route_reference": lambda bench: reference.measure(bench, "route_reference"),
+        "descent_reference": lambda bench: reference.measure(bench, "descent_reference"),
         "multitask": comparisons.multitask,
         "hierarchy": comparisons.hierarchy,
         "fuel_reward": comparisons.fuel_reward,
@@ -69,14 +72,14 @@ def reproduce(config: DictConfig, folder: Path) -> None:
     cli.console.print(f"Results: {page.write(bench)}", soft_wrap=True)
 
 
-def _read(config: Any) -> Settings:
-    settings = Settings.read(OmegaConf.to_container(config, resolve=True))
+def _read(config: Any) -> ReproduceSettings:
+    settings = ReproduceSettings.read(OmegaConf.to_container(config, resolve=True))
     if len(settings.comparisons["fuel_reward"]) % 2:
         raise InputError("comparisons.fuel_reward must come in pairs: without the fuel reward, and with it")
     return settings
 
 
-def _chosen(settings: Settings) -> list[str]:
+def _chosen(settings: ReproduceSettings) -> list[str]:
     possible = [name for name, section in SECTIONS.items() if not section.source or getattr(settings, section.source)]
     if settings.only is None:
         return [name for name in possible if name != "bundle" and (settings.retrain or not SECTIONS[name].trains)]
@@ -91,7 +94,7 @@ def _chosen(settings: Settings) -> list[str]:
     return [name for name in possible if name in names]
 
 
-def _check_inputs(settings: Settings) -> None:
+def _check_inputs(settings: ReproduceSettings) -> None:
     """Load whatever will fly, so that a bad name is refused before the long work."""
     from rnp_policies.evaluation.controllers import load_controller
 
@@ -104,7 +107,7 @@ def _check_inputs(settings: Settings) -> None:
         raise InputError(f"cycle={settings.cycle} is not a file")
 
 
-def _command(name: str, settings: Settings, defaults: Settings, retrained: bool) -> str:
+def _command(name: str, settings: ReproduceSettings, defaults: ReproduceSettings, retrained: bool) -> str:
     """What makes a section again, with every setting that bears on it and is not the default, and with no path."""
     section = SECTIONS[name]
     words = ["only=[bundle]" if retrained and name in _FLY_THE_BUNDLE else f"only=[{name}]"]

@@ -1,8 +1,10 @@
-"""The paper's comparisons, each side of which is a training."""
+"""The paper's comparisons, each side of which is trained with several seeds."""
 
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
+
+import numpy as np
 
 from experiments.reproduce import plots, runs
 from experiments.reproduce.bench import Bench, Figures, assess
@@ -17,40 +19,39 @@ from rnp_policies.evaluation.controllers import load_controller
 _OWN_CHANNELS = {"heading": ["heading_deg"], "altitude": ["altitude_ft"], "velocity": ["airspeed_fps"]}
 
 
-def lines(bench: Bench, name: str) -> list[str]:
-    """The arguments of a comparison's trainings."""
-    return [f"{run} {bench.settings.budgets.get(name, '')}".strip() for run in bench.settings.comparisons[name]]
-
-
 def multitask(bench: Bench) -> Figures:
-    folders, figures = _trained(bench, "multitask", "{task}")
-    pilots = {
-        run["name"]: (load_controller(folder), _OWN_CHANNELS.get(run["task"], list(STEPS)))
-        for run, folder in zip(figures["runs"], folders, strict=True)
-    }
-    intervals = success_by_interval(bench, pilots)
-    plots.save(plots.learning_curves(figures["runs"], "steps"), bench.results / "multitask.png")
+    sides = runs.train_sides(bench, "multitask", "{task}")
+    rates = {}
+    for side in sides:
+        channels = _OWN_CHANNELS.get(side.name, list(STEPS))
+        pilots = {folder.name: (load_controller(folder), channels) for folder in side.folders}
+        intervals = success_by_interval(bench, pilots)
+        by_seed = intervals["rates"].values()
+        rates[side.name] = {channel: np.mean([each[channel] for each in by_seed], 0).tolist() for channel in channels}
+    intervals |= {"rates": rates}
+    plots.save(plots.learning_curves(sides, "steps"), bench.results / "multitask.png")
     plots.save(plots.intervals(intervals), bench.results / "multitask-intervals.png")
-    return figures | {"intervals": intervals}
+    return runs.figures_of(bench, "multitask", sides) | {"intervals": intervals}
 
 
 def hierarchy(bench: Bench) -> Figures:
-    _, figures = _trained(bench, "hierarchy", "{task}, route {route}")
-    plots.save(plots.learning_curves(figures["runs"], "seconds"), bench.results / "hierarchy.png")
-    return figures
+    sides = runs.train_sides(bench, "hierarchy", "{task}, route {route}")
+    plots.save(plots.learning_curves(sides, "hours"), bench.results / "hierarchy.png")
+    return runs.figures_of(bench, "hierarchy", sides)
 
 
 def fuel_reward(bench: Bench) -> Figures:
-    """The runs come in pairs: without the fuel reward, and with it."""
-    folders, figures = _trained(bench, "fuel_reward", "{reward}")
-    pairs = zip(folders[::2], folders[1::2], strict=True)
+    """The sides come in pairs: without the fuel reward, and with it."""
+    sides = runs.train_sides(bench, "fuel_reward", "{reward}")
+    pairs = zip(sides[::2], sides[1::2], strict=True)
     cases = [(*pair, wind, episodes_in(bench, wind)) for pair, wind in product(pairs, PAPER_WINDS)]
     rows = bench.spread(_without_and_with, cases, "With and without the fuel reward")
     paths: dict[str, dict[str, Outcome]] = {}
-    for run, folder in zip(figures["runs"], folders, strict=True):
-        paths.setdefault(run["route"], {})[run["name"]] = assess(folder, wind="none", episodes=1).flights[0]
+    for side in sides:
+        flight = assess(side.folders[0], wind="none", episodes=1).flights[0]
+        paths.setdefault(side.runs[0]["route"], {})[side.name] = flight
     plots.save(plots.route_flights(list(paths.values()), plan=True), bench.results / "fuel-reward.png")
-    return figures | {"rows": rows}
+    return runs.figures_of(bench, "fuel_reward", sides) | {"rows": rows}
 
 
 def keeps_paper_limits(flight: Outcome) -> bool:
@@ -59,29 +60,22 @@ def keeps_paper_limits(flight: Outcome) -> bool:
     return flight.end_reason == "arrived" and not broken
 
 
-def _trained(bench: Bench, name: str, label: str) -> tuple[list[Path], Figures]:
-    folders = runs.train(bench, lines(bench, name))
-    rows = []
-    for folder, line in zip(folders, bench.settings.comparisons[name], strict=True):
-        run = runs.describe(folder)
-        rows.append(run | {"line": line, "name": label.format(**run)})
-    return folders, {"budget": bench.settings.budgets.get(name), "runs": rows}
-
-
-def _without_and_with(plain_run: Path, thrifty_run: Path, wind: str, episodes: int) -> Figures:
+def _without_and_with(plain: runs.Contender, thrifty: runs.Contender, wind: str, episodes: int) -> Figures:
     return {
-        "route": runs.describe(plain_run)["route"],
+        "route": plain.runs[0]["route"],
         "wind": wind,
         "episodes": episodes,
-        "without": _by_paper_limits(assess(plain_run, wind=wind, episodes=episodes).flights),
-        "with": _by_paper_limits(assess(thrifty_run, wind=wind, episodes=episodes).flights),
+        "without": _by_paper_limits(plain.folders, wind, episodes),
+        "with": _by_paper_limits(thrifty.folders, wind, episodes),
     }
 
 
-def _by_paper_limits(flights: Sequence[Outcome]) -> Figures:
-    within = [each for each in flights if keeps_paper_limits(each)]
+def _by_paper_limits(folders: Sequence[Path], wind: str, episodes: int) -> Figures:
+    """A count for each training seed, and the fuel of them all."""
+    flown = [assess(folder, wind=wind, episodes=episodes).flights for folder in folders]
+    within = [[each for each in flights if keeps_paper_limits(each)] for flights in flown]
     return {
-        "within_limits": len(within),
-        "compliant": sum(each.compliant for each in flights),
-        "fuel_lb_mean": mean(each.fuel_lb for each in within),
+        "within_limits": [len(flights) for flights in within],
+        "compliant": [sum(each.compliant for each in flights) for flights in flown],
+        "fuel_lb_mean": mean(each.fuel_lb for flights in within for each in flights),
     }

@@ -12,6 +12,7 @@ from rnp_envs.assessment.flights import TEST_SEED, fly
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.statistics import fuel_ratio, summarise_flights
 from rnp_envs.assessment.survey.selection import select_transitions
+from rnp_envs.guidance.rules import is_stabilised
 from rnp_envs.procedures.arinc424 import Cycle
 from rnp_policies.evaluation.controllers import load_controller
 
@@ -67,8 +68,7 @@ def _is_stabilised_when_hard(name: str, procedure: Procedure, usual: Outcome, se
     controller = load_controller(name)
     env = gym.make(controller.env_id, route=procedure, hard=True, **controller.env_kwargs)
     flight, _ = fly(controller.policy, env, TEST_SEED + seed, {"wind": usual.wind, "weight_lb": usual.weight_lb})
-    at_gate = [margin for rule, margin in flight.worst_margins.items() if rule.startswith("gate_")]
-    return bool(at_gate) and min(at_gate) >= 0
+    return is_stabilised(flight.worst_margins)
 
 
 def _total(flown: Sequence[_Flown], by_fms: Sequence[_Flown]) -> Figures:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from experiments.reproduce.bench import Bench, Figures, assess, over_optimum
-from experiments.reproduce.published import Transition, failed_check, without_track
+from experiments.reproduce.published import FiledTransition, failed_check, without_track
 from rnp_envs import InputError
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.statistics import summarise_flights
@@ -31,7 +31,7 @@ class _Flown(NamedTuple):
     optimum_lb: float | None
 
 
-def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
+def measure(bench: Bench, transitions: Sequence[FiledTransition]) -> Figures:
     settings = bench.settings.fleet
     count = min(settings.transitions or len(transitions), len(transitions))
     drawn = sorted(random.Random(0).sample(transitions, count))
@@ -46,7 +46,7 @@ def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
     return {"found": len(transitions), "drawn": count, "episodes": settings.episodes, "rows": rows}
 
 
-def _fly(entrant: _Entrant, transition: Transition, episodes: int, seed: int) -> _Flown | None:
+def _fly(entrant: _Entrant, transition: FiledTransition, episodes: int, seed: int) -> _Flown | None:
     """None if the reader refuses the transition, or it fails a check for this type."""
     keys: dict[str, Any] = entrant._asdict() | transition._asdict() | {"seed": seed}
     try:

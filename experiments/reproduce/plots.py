@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from experiments.reproduce.bench import Figures
+from experiments.reproduce.runs import Contender
 from rnp_envs import charts
 from rnp_envs.assessment.outcomes import Outcome
 from rnp_envs.assessment.step_tests import STEP_AT_S, STEPS
@@ -17,6 +18,7 @@ from rnp_envs.charts import FLOWN, INK, PRIMARY_AREA, plan_nm, to_go_nm
 from rnp_envs.flight.record import Flight
 from rnp_envs.flight.units import M_PER_NM
 from rnp_envs.guidance import path as paths
+from rnp_envs.pilot.cockpit import PILOT_HZ
 from rnp_envs.pilot.stock_cockpit import TOLERANCES
 
 CHANNELS = {"heading_deg": ("Heading", "deg"), "altitude_ft": ("Altitude", "ft"), "airspeed_fps": ("Airspeed", "ft/s")}
@@ -25,6 +27,7 @@ WIDTH_IN = 11.0
 DPI = 100
 COLOURS = (FLOWN, "#e08214", "#1b9e77", "#8e44ad")
 _MEANS = (("bank_deg", "Bank (deg)"), ("pitch_deg", "Pitch (deg)"), ("thrust_lb", "Thrust (lb)"))  # of each channel
+_LINEAR_RETURNS = 1.0  # beyond this size, their axis is logarithmic
 _RESPONSE_S = (-2.0, 40.0)
 
 
@@ -106,20 +109,27 @@ def route_flights(routes: Sequence[Mapping[str, Outcome]], plan: bool = False) -
     return with_legend(figure, rows[0, 2])
 
 
-def learning_curves(runs: Sequence[Figures], across: str) -> Figure:
-    """Against "steps" or "seconds". Pilots of different tasks earn different returns, so theirs are not drawn."""
-    is_pilot = "step_test_rate" in runs[0]["curve"][0]
-    scores = [("step_test_rate", "Step tests passed (%)") if is_pilot else ("success_rate", "Compliant flights (%)")]
-    if not is_pilot or len({run["task"] for run in runs}) == 1:
-        scores.append(("return", "Mean return"))
-    figure, (row,) = _grid(1, len(scores), 3.6, width_in=WIDTH_IN if len(scores) > 1 else 6.5)
-    for axes, (score, label) in zip(row, scores, strict=True):
-        for run, colour, marker in zip(runs, cycle(COLOURS), cycle("osx+")):
-            x, y = np.transpose([(point[across], point[score]) for point in run["curve"]])
-            axes.plot(x, y if score == "return" else 100 * y, marker=marker, ms=5, color=colour, label=run["name"])
-        axes.set(xlabel="Training steps" if across == "steps" else "Training time (s)", ylabel=label)
+def learning_curves(sides: Sequence[Contender], across: Literal["steps", "hours"]) -> Figure:
+    """The mean of each side's seeds, and their range. Pilots of different tasks earn returns that do not compare."""
+    is_pilot = "step_test_rate" in sides[0].runs[0]["curve"][0]
+    scores = {"success_rate": "Compliant flights (%)", "return": "Mean return"}
+    if is_pilot:
+        scores = {"step_test_rate": "Step tests passed (%)"}
+    figure, (row,) = _grid(1, len(scores), 3.6, width_in=6.5 if is_pilot else WIDTH_IN)
+    for axes, (score, label) in zip(row, scores.items(), strict=True):
+        for side, colour, marker in zip(sides, cycle(COLOURS), cycle("osx+")):
+            points = list(zip(*(run["curve"] for run in side.runs), strict=False))  # a budget in minutes may differ
+            x = np.array([by_seed[0]["steps"] for by_seed in points])
+            y = np.array([[each[score] for each in by_seed] for by_seed in points]) * (1 if score == "return" else 100)
+            if across == "hours":
+                x /= 3600 * (PILOT_HZ if side.runs[0]["task"] == "flat" else 1)
+            axes.plot(x, y.mean(axis=1), marker=marker, ms=5, color=colour, label=side.name)
+            axes.fill_between(x, y.min(axis=1), y.max(axis=1), color=colour, alpha=0.12, lw=0)
+        axes.set(xlabel="Training steps" if across == "steps" else "Hours flown in training", ylabel=label)
         axes.set_xlim(left=0)
     row[0].set_ylim(-4, 104)
+    if not is_pilot:
+        row[1].set_yscale("symlog", linthresh=_LINEAR_RETURNS)
     return with_legend(figure, row[0])
 
 

@@ -19,7 +19,7 @@ MOST_TRANSITIONS = 1000
 _RIVALS = CLASSICAL_PLANNERS[:2]  # `level` configures early, and is far behind the others
 
 
-class Transition(NamedTuple):
+class FiledTransition(NamedTuple):
     route: Path
     airport: str
     approach: str
@@ -32,10 +32,10 @@ class _Flown(NamedTuple):
     surges_to_touchdown: int
 
 
-def find_transitions(source: Path) -> list[Transition]:
+def find_transitions(source: Path) -> list[FiledTransition]:
     """Those in a file, or in the files of a folder. One that is in several files counts once."""
     files = sorted(path for path in source.iterdir() if path.is_file()) if source.is_dir() else [source]
-    found = {names: Transition(file, *names) for file in files for names in list_approaches(file)}
+    found = {names: FiledTransition(file, *names) for file in files for names in list_approaches(file)}
     if not found:
         raise InputError(f"cifp={source} holds no ARINC 424 approach")
     if len(found) > MOST_TRANSITIONS:
@@ -46,7 +46,7 @@ def find_transitions(source: Path) -> list[Transition]:
     return [found[names] for names in sorted(found)]
 
 
-def measure(bench: Bench, transitions: Sequence[Transition]) -> Figures:
+def measure(bench: Bench, transitions: Sequence[FiledTransition]) -> Figures:
     episodes = bench.settings.published.episodes
     cases = [(bench, transition, index * episodes) for index, transition in enumerate(transitions)]
     results = bench.spread(_fly, cases, "Published approaches")
@@ -72,7 +72,7 @@ def without_track(outcome: Outcome) -> Outcome:
     return replace(outcome, track=None, path=None)
 
 
-def _fly(bench: Bench, transition: Transition, seed: int) -> dict[str, list[_Flown]] | str:
+def _fly(bench: Bench, transition: FiledTransition, seed: int) -> dict[str, list[_Flown]] | str:
     """Each planner's flights, or why there are none."""
     keys = transition._asdict() | {"episodes": bench.settings.published.episodes, "seed": seed}
     try:

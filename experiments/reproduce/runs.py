@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import NamedTuple
 
 from experiments import cli
 from experiments.cli.overrides import quoted
@@ -21,6 +22,35 @@ _METRICS_FILE = "metrics.json"
 _CURVE_FILE = "validation.csv"
 _ABOUT = ("task", "algo", "recipe", "route", "wind", "reward", "fuel_weight", "seed")
 _SCORES = ("episodes", "successes", "success_interval", "fuel_lb_mean", "return_mean", "end_reasons", "step_tests")
+
+
+class Contender(NamedTuple):
+    """One line of a comparison, with a run for each seed."""
+
+    name: str
+    line: str
+    folders: list[Path]
+    runs: list[Figures]
+
+
+def train_sides(bench: Bench, comparison: str, label: str) -> list[Contender]:
+    """`label` names a side from its line, or from what `describe` says of its runs."""
+    settings = bench.settings
+    lines = settings.comparisons[comparison]
+    budget = settings.budgets.get(comparison, "")
+    seeds = range(settings.seeds[comparison])
+    folders = iter(train(bench, [f"{line} {budget} seed={seed}" for line in lines for seed in seeds]))
+    sides = []
+    for line in lines:
+        own = [next(folders) for _ in seeds]
+        described = [describe(folder) for folder in own]
+        sides.append(Contender(label.format(line=line, **described[0]), line, own, described))
+    return sides
+
+
+def figures_of(bench: Bench, comparison: str, sides: Sequence[Contender]) -> Figures:
+    rows = [{"name": side.name, "line": side.line, "runs": side.runs} for side in sides]
+    return {"budget": bench.settings.budgets.get(comparison), "sides": rows}
 
 
 def train(bench: Bench, lines: Sequence[str], pilot: Path | None = None) -> list[Path]:
@@ -63,7 +93,7 @@ def retrain_bundle(bench: Bench) -> Figures:
     for name, folder in folders.items():
         bench.settings.policies[name] = str(shutil.copy(folder / POLICY_FILE, weights / f"{name}.npz"))
     cli.console.print(f"The new weights are in {weights}", soft_wrap=True)
-    return {"runs": [describe(folder) | {"name": name, "line": lines[name]} for name, folder in folders.items()]}
+    return {"sides": [{"name": name, "line": lines[name], "runs": [describe(run)]} for name, run in folders.items()]}
 
 
 def _finished(folder: Path) -> bool:

@@ -8,24 +8,30 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from rnp_envs.errors import InputError
 
 
-class Section(NamedTuple):
+class ResultsSection(NamedTuple):
     keys: tuple[str, ...] = ()  # the settings that bear on it, or the starts of their names
     source: str | None = None  # the key of the files that it reads
     trains: bool = False
 
 
+def _comparison(name: str, *keys: str) -> ResultsSection:
+    return ResultsSection((f"comparisons.{name}", f"budgets.{name}", f"seeds.{name}", *keys), trains=True)
+
+
 SECTIONS = {  # in the order in which they run
-    "bundle": Section(("bundle",), trains=True),
-    "flight": Section(),
-    "pilot": Section(("policies.pilot", "step_tests", "intervals_s")),
-    "routes": Section(("policies", "episodes")),
-    "cifp": Section(("policies", "published"), source="cifp"),
-    "fleet": Section(("fleet",), source="cifp"),
-    "cycle": Section(("sampled",), source="cycle"),
-    "descent": Section(("sampled",), source="cycle"),
-    "multitask": Section(("budgets.multitask", "comparisons.multitask", "step_tests", "intervals_s"), trains=True),
-    "hierarchy": Section(("budgets.hierarchy", "comparisons.hierarchy"), trains=True),
-    "fuel_reward": Section(("budgets.fuel_reward", "comparisons.fuel_reward", "episodes"), trains=True),
+    "bundle": ResultsSection(("bundle",), trains=True),
+    "flight": ResultsSection(),
+    "pilot": ResultsSection(("policies.pilot", "step_tests", "intervals_s")),
+    "routes": ResultsSection(("policies", "episodes")),
+    "cifp": ResultsSection(("policies", "published"), source="cifp"),
+    "fleet": ResultsSection(("fleet",), source="cifp"),
+    "cycle": ResultsSection(("sampled",), source="cycle"),
+    "descent": ResultsSection(("sampled",), source="cycle"),
+    "route_reference": _comparison("route_reference", "episodes"),
+    "descent_reference": _comparison("descent_reference", "episodes"),
+    "multitask": _comparison("multitask", "step_tests", "intervals_s"),
+    "hierarchy": _comparison("hierarchy"),
+    "fuel_reward": _comparison("fuel_reward", "episodes"),
 }
 
 
@@ -35,8 +41,8 @@ def _listed(value: Any) -> list[Any]:
 
 
 Count = Annotated[int, Field(ge=1, le=1000)]
-Names = Annotated[list[str], BeforeValidator(_listed)]
-Place = Annotated[Path, BeforeValidator(str), AfterValidator(Path.expanduser)]
+NameList = Annotated[list[str], BeforeValidator(_listed)]
+UserPath = Annotated[Path, BeforeValidator(str), AfterValidator(Path.expanduser)]
 
 
 class _Group(BaseModel):
@@ -48,7 +54,7 @@ class Published(_Group):
 
 
 class Fleet(_Group):
-    aircraft: Names
+    aircraft: NameList
     transitions: Count | None
     episodes: Count
 
@@ -59,13 +65,13 @@ class Sampled(_Group):
     shortest_runway_ft: float = Field(ge=0)
 
 
-class Settings(_Group):
-    only: Names | None
-    out: Place | None
-    cifp: Place | None
-    cycle: Place | None
+class ReproduceSettings(_Group):
+    only: NameList | None
+    out: UserPath | None
+    cifp: UserPath | None
+    cycle: UserPath | None
     retrain: bool
-    resume: Place | None
+    resume: UserPath | None
     jobs: Count | None
     policies: dict[str, str]
     step_tests: Count
@@ -76,10 +82,11 @@ class Settings(_Group):
     sampled: Sampled
     bundle: dict[str, str]
     budgets: dict[str, str]
+    seeds: dict[str, Count]
     comparisons: dict[str, list[str]]
 
     @classmethod
-    def read(cls, given: Any) -> "Settings":
+    def read(cls, given: Any) -> "ReproduceSettings":
         try:
             return cls.model_validate(given)
         except ValidationError as error:

@@ -47,10 +47,10 @@ SURGE_COST = 0.01  # 1% of the fuel, or it would learn to pump the throttle on l
 BROKEN_RULE_COST = 0.7  # as bad as burning twice the fuel
 ABANDONED_COST = 5.0
 
-Trial = tuple[ApproachEnv, int]  # and its seed
+SeededEnv = tuple[ApproachEnv, int]  # and its seed
 
 
-def cost(planner: IdleDescent, trials: Sequence[Trial]) -> float:
+def cost(planner: IdleDescent, trials: Sequence[SeededEnv]) -> float:
     """The mean logarithm of the fuel, so that short and long flights count alike, and the costs of failing."""
     costs = []
     for env, seed in trials:

@@ -33,7 +33,7 @@ FIRST_GUESS = PidGains(
 )
 
 
-class Stage(NamedTuple):
+class GainGroup(NamedTuple):
     """Gains that are tuned together."""
 
     names: tuple[str, ...]
@@ -43,8 +43,8 @@ class Stage(NamedTuple):
 
 
 STAGES = (
-    Stage(("heading", "roll"), ("heading_deg",), ("heading_deg", "bank", "aileron", "large"), 45),
-    Stage(
+    GainGroup(("heading", "roll"), ("heading_deg",), ("heading_deg", "bank", "aileron", "large"), 45),
+    GainGroup(
         ("altitude", "pitch", "speed", "trim_s", "gust_s"),
         ("altitude_ft", "airspeed_fps"),
         ("altitude_ft", "airspeed_fps", "elevator", "throttle", "large"),
@@ -55,7 +55,8 @@ STAGES = (
 MAX_COUPLING = {"heading_deg": 1.5, "altitude_ft": 5.0, "airspeed_fps": 3.0}
 MAX_BANK_DEG = 25.0
 # The root mean square change of a control from one step to the next; a control's whole travel is 2.
-MAX_CALM_ACTIVITY, MAX_TURBULENT_ACTIVITY = 0.005, 0.1
+MAX_CALM_ACTIVITY = 0.005
+MAX_TURBULENT_ACTIVITY = 0.1
 MARGIN = 0.93  # the share of each limit that tuning may use, so that fresh tests keep to it too
 
 _STEP_AT = round(STEP_AT_S * PILOT_HZ)
@@ -81,7 +82,7 @@ class _Recorded:
         return dict(zip(Controls._fields, changes.tolist(), strict=True))
 
 
-class Step(NamedTuple):
+class StepExercise(NamedTuple):
     channel: str
     seed: int
     whole_envelope: bool
@@ -101,7 +102,7 @@ class Step(NamedTuple):
         }
 
 
-class Manoeuvre(NamedTuple):
+class TurnExercise(NamedTuple):
     """A minute's flight: a hard turn and its reversal while the height changes, or level in severe turbulence."""
 
     speed_kt: float
@@ -111,7 +112,9 @@ class Manoeuvre(NamedTuple):
     wind: str = "none"
 
     def fly(self, gains: PidGains) -> tuple[float, Loads]:
-        pilot, env, memory = _Recorded(PidPilot(gains)), ControlEnv(wind=self.wind), None
+        pilot = _Recorded(PidPilot(gains))
+        env = ControlEnv(wind=self.wind)
+        memory = None
         airspeed_fps = true_airspeed_fps(self.speed_kt, self.altitude_ft)
         env.reset(seed=0, options={"heading_deg": 180, "altitude_ft": self.altitude_ft, "airspeed_fps": airspeed_fps})
         observation = env.set_target(heading_deg=180 - 3 * self.turn_deg, altitude_ft=self.altitude_ft + self.climb_ft)
@@ -132,13 +135,13 @@ class Manoeuvre(NamedTuple):
         }
 
 
-Trial = Step | Manoeuvre
+Exercise = StepExercise | TurnExercise
 
-TIMED = [Step(channel, seed, False) for channel in STEPS for seed in range(4)]
-TIMED += [Step(channel, 4, True) for channel in STEPS]
-SCREENED: list[Trial] = [Step(channel, seed, True) for channel in STEPS for seed in range(50)]
+TIMED = [StepExercise(channel, seed, False) for channel in STEPS for seed in range(4)]
+TIMED += [StepExercise(channel, 4, True) for channel in STEPS]
+SCREENED: list[Exercise] = [StepExercise(channel, seed, True) for channel in STEPS for seed in range(50)]
 for _place in product((160, 180, 230, 275), (1500, 11_000)):
-    SCREENED += [Manoeuvre(*_place, 30, -400), Manoeuvre(*_place, -30, 400), Manoeuvre(*_place, wind="severe")]
+    SCREENED += [TurnExercise(*_place, 30, -400), TurnExercise(*_place, -30, 400), TurnExercise(*_place, wind="severe")]
 
 
 def _smooth_settling_s(errors: Series) -> float:
@@ -152,9 +155,9 @@ def _bank_load(bank_deg: Series) -> float:
     return 1 + (float(np.abs(bank_deg).max()) - MAX_BANK_DEG) / 5
 
 
-def worst_loads(gains: PidGains, trials: Sequence[Trial]) -> dict[str, tuple[float, Trial]]:
+def worst_loads(gains: PidGains, trials: Sequence[Exercise]) -> dict[str, tuple[float, Exercise]]:
     """For each limit, the largest share of it that any trial used, and that trial."""
-    worst: dict[str, tuple[float, Trial]] = {}
+    worst: dict[str, tuple[float, Exercise]] = {}
     for trial in trials:
         for limit, load in _fly(trial, gains)[1].items():
             if limit not in worst or load > worst[limit][0]:
@@ -163,11 +166,11 @@ def worst_loads(gains: PidGains, trials: Sequence[Trial]) -> dict[str, tuple[flo
 
 
 @cache
-def _fly(trial: Trial, gains: PidGains) -> tuple[float, Loads]:
+def _fly(trial: Exercise, gains: PidGains) -> tuple[float, Loads]:
     return trial.fly(gains)
 
 
-def optimise(gains: PidGains, stage: Stage, radius: float) -> PidGains:
+def optimise(gains: PidGains, stage: GainGroup, radius: float) -> PidGains:
     """Move a stage's gains, in logarithms. The first moves are by a factor of exp(`radius`)."""
     start = np.hstack([getattr(gains, name) for name in stage.names])
     timed = [step for step in TIMED if step.channel in stage.channels]
@@ -208,7 +211,7 @@ def optimise(gains: PidGains, stage: Stage, radius: float) -> PidGains:
     return moved(result.x)
 
 
-def _owns(stage: Stage, limit: str) -> bool:
+def _owns(stage: GainGroup, limit: str) -> bool:
     return not set(limit.split()).isdisjoint(stage.limits)
 
 

@@ -10,7 +10,7 @@ from experiments.evaluate.command import main as evaluate
 from experiments.reproduce import comparisons, pilots, runs
 from experiments.reproduce.bench import Bench, assess
 from experiments.reproduce.command import main
-from experiments.reproduce.settings import Settings
+from experiments.reproduce.settings import ReproduceSettings
 from rnp_envs.assessment.controller import CONTROL, Controller
 from rnp_policies.evaluation.controllers import load_controller
 
@@ -151,6 +151,8 @@ def test_a_rerun_repeats_no_finished_training(no_pictures):
     arguments = [
         "only=[hierarchy,fuel_reward]",
         "episodes=1",
+        "seeds.hierarchy=1",
+        "seeds.fuel_reward=1",
         f"budgets.hierarchy='{BRIEF}'",
         f"budgets.fuel_reward='{BRIEF}'",
         "comparisons.hierarchy=['reward=r2 +route=1']",
@@ -159,7 +161,7 @@ def test_a_rerun_repeats_no_finished_training(no_pictures):
     reproduce(*arguments)
     policies = sorted(Path("run/trainings").glob("*/policy.npz"))
     assert len(policies) == 2
-    assert stored("hierarchy")["runs"][0]["curve"] == stored("fuel_reward")["runs"][1]["curve"]
+    assert stored("hierarchy")["sides"][0]["runs"] == stored("fuel_reward")["sides"][1]["runs"]
 
     finished, stopped = (path.with_name("metrics.json") for path in policies)
     written_ns = finished.stat().st_mtime_ns
@@ -170,13 +172,45 @@ def test_a_rerun_repeats_no_finished_training(no_pictures):
     assert_tables_are_square(page())
 
 
+def test_reference_results_have_a_run_for_each_seed_beside_the_classical_planner(no_pictures):
+    reproduce(
+        "only=[route_reference]",
+        "episodes=2",
+        "seeds.route_reference=2",
+        "comparisons.route_reference=['algo=qrdqn']",
+        f"budgets.route_reference='route=2 {BRIEF}'",
+    )
+    figures = stored("route_reference")
+    assert [run["seed"] for run in figures["sides"][0]["runs"]] == [0, 1]
+    assert figures["rows"]["algo=qrdqn"]["score"] == {"values": [0, 0], "mean": 0, "interval": [0, 0]}
+
+    expected = assess("idle-descent", route=2, wind="severe", episodes=2, baselines=True)
+    score = np.mean([expected.metrics["fuel_bound_lb"] / flight.fuel_lb for flight in expected.flights])
+    assert figures["rows"]["idle-descent"]["score"]["mean"] == pytest.approx(score, rel=1e-4)
+    assert_tables_are_square(page())
+
+
+def test_the_pilots_rates_are_means_over_their_seeds(no_pictures, monkeypatch):
+    monkeypatch.setattr("rnp_envs.report.pilot._responses", lambda *_: "")
+    monkeypatch.setattr("experiments.reproduce.pilots.share_met", lambda pilot, *_: pilot.about["seed"])
+    reproduce(
+        "only=[multitask]",
+        "intervals_s=[2]",
+        "seeds.multitask=2",
+        "comparisons.multitask=['task=heading']",
+        f"budgets.multitask='{BRIEF}'",
+    )
+    assert stored("multitask")["intervals"]["rates"] == {"heading": {"heading_deg": [0.5]}}
+    assert_tables_are_square(page())
+
+
 def test_the_bundle_trains_planners_over_the_new_pilot_and_flies_them(no_pictures, monkeypatch):
     monkeypatch.setattr("rnp_envs.report.pilot._responses", lambda *_: "")
     lines = {"pilot": f"task=multitask {BRIEF}", "planner": f"route=1 {BRIEF}"}
-    bench = Bench(Settings.model_construct(bundle=lines, policies={}, jobs=1), Path("run"), Path("run"))
+    bench = Bench(ReproduceSettings.model_construct(bundle=lines, policies={}, jobs=1), Path("run"), Path("run"))
     figures = runs.retrain_bundle(bench)
 
-    assert [run["task"] for run in figures["runs"]] == ["multitask", "planner"]
+    assert [side["runs"][0]["task"] for side in figures["sides"]] == ["multitask", "planner"]
     (trained_over,) = Path("run/trainings").glob("*/pilot.npz")
     flown_over = bench.pilot().policy
     assert flown_over.about["steps"] == 64
