@@ -83,7 +83,8 @@ def draw_distance_axis(axes: Axes, procedure: Procedure, path: Path) -> None:
     fixes_nm = to_go_nm(path, path.fix_along_m)
     for index in labelled_fixes(procedure):
         axes.axvline(fixes_nm[index], color="#c8d0d8", lw=0.6, zorder=0.5)
-        name, at = procedure.fixes[index].name, (fixes_nm[index], 1.0)
+        name = procedure.fixes[index].name
+        at = (fixes_nm[index], 1.0)
         write_label(axes, name, at, (0, 3), xycoords=("data", "axes fraction"), va="bottom", rotation=90)
     beyond_nm = 0.5 if procedure.runway else 0.0
     axes.set(xlim=(1.03 * fixes_nm[0], -0.03 * fixes_nm[0] - beyond_nm), xlabel="Distance to go (NM)")
@@ -110,7 +111,8 @@ def draw_profile(axes: Axes, procedure: Procedure, path: Path) -> None:
     draw_limits(axes, procedure.limits.min_altitude_ft, procedure.limits.max_altitude_ft)
     if runway := procedure.runway:
         final_m = np.array([path.length_m - path.fix_along_m[procedure.faf_index], 0.0])
-        path_ft, band_ft = glide_path_ft(runway, final_m), procedure.limits.vertical_path_ft
+        path_ft = glide_path_ft(runway, final_m)
+        band_ft = procedure.limits.vertical_path_ft
         axes.fill_between(
             final_m / M_PER_NM, path_ft - band_ft, path_ft + band_ft, fc=LIMIT, alpha=0.25, label="Vertical path"
         )

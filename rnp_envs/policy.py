@@ -34,11 +34,19 @@ _HEADS: dict[str, Callable[..., Any]] = {
 
 
 class Policy(Protocol):
-    """SB3's `predict`: every SB3 model is one. `state` is the controller's memory, and None starts an episode."""
+    """SB3's `predict`: every SB3 model is one."""
 
     def predict(
         self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = True
-    ) -> tuple[Any, Any]: ...
+    ) -> tuple[Any, Any]:
+        """The action, and the memory to pass next time.
+
+        Args:
+            observation: One from the env, or a batch of them.
+            state: The memory that the last call returned. None starts an episode.
+            episode_start: For each observation, whether to forget that memory.
+            deterministic: False lets a learned model sample its action.
+        """
 
 
 class Normalisation(NamedTuple):
