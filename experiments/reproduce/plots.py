@@ -117,6 +117,8 @@ def learning_curves(sides: Sequence[Contender], across: Literal["steps", "hours"
         scores = {"step_test_rate": "Step tests passed (%)"}
     figure, (row,) = _grid(1, len(scores), 3.6, width_in=6.5 if is_pilot else WIDTH_IN)
     for axes, (score, label) in zip(row, scores.items(), strict=True):
+        if score == "return":
+            axes.set_yscale("symlog", linthresh=_LINEAR_RETURNS)
         for side, colour, marker in zip(sides, cycle(COLOURS), cycle("osx+")):
             points = list(zip(*(run["curve"] for run in side.runs), strict=False))  # a budget in minutes may differ
             x = np.array([by_seed[0]["steps"] for by_seed in points])
@@ -128,8 +130,6 @@ def learning_curves(sides: Sequence[Contender], across: Literal["steps", "hours"
         axes.set(xlabel="Training steps" if across == "steps" else "Hours flown in training", ylabel=label)
         axes.set_xlim(left=0)
     row[0].set_ylim(-4, 104)
-    if not is_pilot:
-        row[1].set_yscale("symlog", linthresh=_LINEAR_RETURNS)
     return with_legend(figure, row[0])
 
 

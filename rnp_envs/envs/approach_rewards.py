@@ -49,7 +49,7 @@ _GEAR_MARGIN_KT = 6.0
 
 _MANOEUVRE_SHARES = {Manoeuvre.LEFT: 1.0, Manoeuvre.RIGHT: 1.0, Manoeuvre.CLIMB: 0.25}
 _FULL_THRUST_LB = 40_000.0
-_RUNWAY_THRUST_FACTOR = 2.5
+_RUNWAY_THRUST_FACTOR = 6.0
 _FREE_SLOWNESS_FPS = 8.0
 
 _MOST_CLOSENESS = 3.0
@@ -127,7 +127,7 @@ def dithering(step: ApproachStep) -> float:
 def thrust_change(step: ApproachStep) -> float:
     """The engine is thriftiest at full thrust, so surges would save fuel. A runway calls for a calmer ride still.
 
-    Every change is paid for once, on the way up. The cube spares the pilot's answers to gusts, which no planner helps.
+    Every change is paid for once, on the way up. The cube spares the small ones that any level-off takes.
     """
     before = step.before.state.thrust_lb / _FULL_THRUST_LB
     after = step.after.state.thrust_lb / _FULL_THRUST_LB
@@ -136,7 +136,7 @@ def thrust_change(step: ApproachStep) -> float:
 
 
 def regaining_energy(step: ApproachStep) -> float:
-    """An approach to a runway neither climbs nor speeds up again: either manoeuvre opens the throttle wide."""
+    """An approach to a runway neither climbs nor speeds up again: either manoeuvre opens the throttle."""
     regains = step.manoeuvre in (Manoeuvre.CLIMB, Manoeuvre.ACCELERATE)
     return 1.0 if regains and step.simulation.procedure.runway else 0.0
 
@@ -226,7 +226,7 @@ _SHAPED = (
     RewardTerm("late_configuration", -1.8, late_configuration),
     RewardTerm("dithering", -0.2, dithering),
     RewardTerm("thrust_change", -2.0, thrust_change),
-    RewardTerm("regaining_energy", -0.6, regaining_energy),
+    RewardTerm("regaining_energy", -2.0, regaining_energy),
     RewardTerm("early_slowing", -0.1, early_slowing),
     RewardTerm("thin_margins", -0.3, thin_margins),
     RewardTerm("borrowed_energy", -0.04, borrowed_energy_ft),
