@@ -10,7 +10,7 @@ from rnp_envs.procedures.missed_surface import ClimbStart
 from rnp_envs.procedures.obstacle import Obstacle
 from rnp_envs.procedures.obstacles import controlling
 from rnp_envs.procedures.procedure import Runway
-from rnp_envs.procedures.site import Site, Survey
+from rnp_envs.procedures.site import Site, Tops
 from rnp_envs.procedures.strips import Taper
 from rnp_envs.procedures.surfaces import (
     SURFACE_START_FT,
@@ -59,7 +59,7 @@ class LevelFinal:
                 altitude_ft = found.oca_ft
                 obstacle = found.obstacle
         method = f"Estimate by a level surface {site.limits.final_clearance_m:g} m below the minimum, as for LNAV"
-        is_assessed = site.is_covered(site.survey(*site.strips[site.procedure.faf_index :]))
+        is_assessed = site.is_covered(site.tops_in(*site.strips[site.procedure.faf_index :]))
         return Minimum("LNAV", method, altitude_ft, altitude_ft - self._runway.elevation_ft, obstacle, is_assessed)
 
     def climb_start(self, decision_ft: float) -> ClimbStart:
@@ -86,14 +86,14 @@ class RnpArFinal:
         first, *rest = (
             replace(site.strips[index], taper=Taper(self._half_width_m), lead_m=0.0) for index in site.final_indices
         )
-        survey = site.survey(replace(first, lead_m=self._rnp_nm * M_PER_NM), *rest)
+        tops = site.tops_in(replace(first, lead_m=self._rnp_nm * M_PER_NM), *rest)
         method = (
             f"Estimate by the FAA's RNP AR vertical error budget, down to {-self._deviation_c:.0f} °C below standard"
         )
-        floor = _floor(site, f"RNP {self._rnp_nm:g}", method, site.limits.decision_height_ft, survey)
+        floor = _floor(site, f"RNP {self._rnp_nm:g}", method, site.limits.decision_height_ft, tops)
         # What stands past the start of even the lowest decision's climb belongs to the missed approach.
-        survey = survey.where(survey.to_go_ft >= -self.climb_start(floor.altitude_ft).station_ft)
-        return _slide(site, self._runway, self.slope, survey, survey.points["top_ft"], floor)
+        tops = tops.where(tops.to_go_ft >= -self.climb_start(floor.altitude_ft).station_ft)
+        return _slide(site, self._runway, self.slope, tops, tops.points["top_ft"], floor)
 
     def climb_start(self, decision_ft: float) -> ClimbStart:
         decision_to_go_ft = _to_go_ft(self._runway, decision_ft)
@@ -112,15 +112,15 @@ class PrecisionFinal:
 
     def minimum(self) -> Minimum:
         site = self._site
-        survey = site.survey(*map(site.final_strip, site.final_indices))
-        survey = survey.where(-survey.points["station_m"] / M_PER_FT >= SURFACE_START_FT)
-        to_go_ft = survey.to_go_ft
-        lowering_ft = side_rise_ft(to_go_ft, survey.points["aside_m"] / M_PER_FT) + earth_drop_ft(to_go_ft)
+        tops = site.tops_in(*map(site.final_strip, site.final_indices))
+        tops = tops.where(-tops.points["station_m"] / M_PER_FT >= SURFACE_START_FT)
+        to_go_ft = tops.to_go_ft
+        lowering_ft = side_rise_ft(to_go_ft, tops.points["aside_m"] / M_PER_FT) + earth_drop_ft(to_go_ft)
         method = "Estimate by the FAA's W, X and Y surfaces"
-        floor = _floor(site, site.procedure.guidance.upper(), method, site.limits.precision_decision_height_ft, survey)
+        floor = _floor(site, site.procedure.guidance.upper(), method, site.limits.precision_decision_height_ft, tops)
         pierced_height_ft = site.limits.decision_height_ft * self._runway.glide_angle_deg / _NOMINAL_ANGLE_DEG
-        tops_ft = survey.points["top_ft"] - lowering_ft
-        return _slide(site, self._runway, self.slope, survey, tops_ft, floor, pierced_height_ft)
+        tops_ft = tops.points["top_ft"] - lowering_ft
+        return _slide(site, self._runway, self.slope, tops, tops_ft, floor, pierced_height_ft)
 
     def climb_start(self, decision_ft: float) -> ClimbStart:
         decision_to_go_ft = _to_go_ft(self._runway, decision_ft)
@@ -143,15 +143,15 @@ def _to_go_ft(runway: Runway, altitude_ft: float) -> float:
     return glide_path_to_go_m(runway, altitude_ft) / M_PER_FT
 
 
-def _floor(site: Site, name: str, method: str, height_ft: float, survey: Survey) -> Minimum:
-    return Minimum(name, method, site.field_ft + height_ft, height_ft, None, site.is_covered(survey))
+def _floor(site: Site, name: str, method: str, height_ft: float, tops: Tops) -> Minimum:
+    return Minimum(name, method, site.field_ft + height_ft, height_ft, None, site.is_covered(tops))
 
 
 def _slide(
     site: Site,
     runway: Runway,
     slope: Slope,
-    survey: Survey,
+    tops: Tops,
     tops_ft: np.ndarray,
     floor: Minimum,
     pierced_height_ft: float = 0.0,
@@ -161,12 +161,12 @@ def _slide(
     Once anything surely pierces, the decision is also no lower than `pierced_height_ft`.
     """
     heights_ft = tops_ft - runway.elevation_ft
-    pierces_ft = heights_ft - slope.height_ft(survey.to_go_ft)
+    pierces_ft = heights_ft - slope.height_ft(tops.to_go_ft)
     if pierces_ft.max(initial=0.0) <= 0:
         return floor
     at = np.where(pierces_ft > 0, heights_ft, -np.inf).argmax()
     altitude_ft = glide_path_ft(runway, slope.to_go_ft(float(heights_ft[at])) * M_PER_FT)
-    is_sure = (pierces_ft > np.where(survey.is_terrain, site.limits.terrain_error_ft, 0.0)).any()
+    is_sure = (pierces_ft > np.where(tops.is_terrain, site.limits.terrain_error_ft, 0.0)).any()
     if is_sure:
         altitude_ft = max(altitude_ft, runway.elevation_ft + pierced_height_ft)
     if altitude_ft <= floor.altitude_ft:
@@ -175,6 +175,6 @@ def _slide(
         floor,
         altitude_ft=altitude_ft,
         height_ft=altitude_ft - runway.elevation_ft,
-        controlling=site.obstacle(survey.points[at]),
+        controlling=site.obstacle(tops.points[at]),
         is_within_grid_error=not is_sure,
     )

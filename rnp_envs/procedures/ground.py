@@ -51,7 +51,7 @@ def highest_ground(procedure: Procedure, terrain: Terrain) -> GroundProfile:
     stations_m = np.linspace(starts_m[0], 0.0, 2 + int(-starts_m[0] / _PROFILE_STEP_M))
     highest_ft = np.full(len(stations_m), np.nan)
     for strip in strips:
-        points = site.survey(strip).points
+        points = site.tops_in(strip).points
         points = points[points["offset_share"] <= site.area.primary_share]
         nearest = np.rint(np.interp(points["station_m"], stations_m, np.arange(len(stations_m)))).astype(int)
         np.fmax.at(highest_ft, nearest, points["top_ft"])

@@ -177,27 +177,27 @@ def _judge_minimum(site: Site, runway: Runway, line: Minimum, faf_ft: float, con
 
 def _visual_segment(site: Site, runway: Runway, line: Minimum) -> VisualSegment:
     limits = site.limits
-    survey = site.survey(*(replace(site.strips[index], taper=VISUAL_TAPER, lead_m=0.0) for index in site.final_indices))
-    to_go_m = -survey.points["station_m"]
-    survey = survey.where(
+    tops = site.tops_in(*(replace(site.strips[index], taper=VISUAL_TAPER, lead_m=0.0) for index in site.final_indices))
+    to_go_m = -tops.points["station_m"]
+    tops = tops.where(
         (to_go_m >= SURFACE_START_FT * M_PER_FT) & (to_go_m <= glide_path_to_go_m(runway, line.altitude_ft))
     )
-    heights_ft = survey.points["top_ft"] - runway.elevation_ft
+    heights_ft = tops.points["top_ft"] - runway.elevation_ft
     method = f"Estimate by the FAA's {limits.visual_slope:g}:1 and {limits.night_visual_slope:g}:1 visual surfaces"
     for run_per_rise, effect in (
         (limits.night_visual_slope, "may bar landings at night"),
         (limits.visual_slope, "raises the visibility needed"),
     ):
-        pierces_ft = heights_ft - Slope(SURFACE_START_FT, run_per_rise).height_ft(survey.to_go_ft)
+        pierces_ft = heights_ft - Slope(SURFACE_START_FT, run_per_rise).height_ft(tops.to_go_ft)
         if (pierce_ft := float(pierces_ft.max(initial=0.0))) > 0:
             at = pierces_ft.argmax()
-            obstacle = site.obstacle(survey.points[at])
-            if survey.is_terrain[at] and pierce_ft <= limits.terrain_error_ft:
+            obstacle = site.obstacle(tops.points[at])
+            if tops.is_terrain[at] and pierce_ft <= limits.terrain_error_ft:
                 effect = "is less than the grid's error"
             reason = f"{obstacle.label} pierces the {run_per_rise:g}:1 surface by {pierce_ft:,.0f} ft, which {effect}."
             finding = Finding("visual segment", runway.name, "caution", pierce_ft, 0.0, "ft", reason)
             return VisualSegment(method, obstacle, run_per_rise, finding)
-    verdict: Grade = "pass" if site.is_covered(survey) else "not assessed"
+    verdict: Grade = "pass" if site.is_covered(tops) else "not assessed"
     reason = f"Nothing in the data pierces the {limits.visual_slope:g}:1 surface."
     return VisualSegment(method, None, None, Finding("visual segment", runway.name, verdict, None, 0.0, "ft", reason))
 

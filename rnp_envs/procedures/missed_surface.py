@@ -14,7 +14,7 @@ from rnp_envs.procedures.findings import Finding, Grade
 from rnp_envs.procedures.geometry import distances_to_go_m, leg_shape
 from rnp_envs.procedures.obstacle import Obstacle
 from rnp_envs.procedures.procedure import DEFAULT_RNP_NM
-from rnp_envs.procedures.site import Site, Survey
+from rnp_envs.procedures.site import Site, Tops
 from rnp_envs.procedures.strips import Strip, Taper, strips_along
 from rnp_envs.procedures.surfaces import FT_PER_NM
 
@@ -58,12 +58,12 @@ class MissedArea:
         altitudes_ft = [leg.fix.min_altitude_ft for leg in site.procedure.missed]
         self._top_ft = max((altitude_ft for altitude_ft in altitudes_ft if altitude_ft is not None), default=math.inf)
         self._level_ft = self._top_ft - site.limits.missed_clearance_m / M_PER_FT
-        self._survey = Survey.joined([self._high(site.survey_once(strip)) for strip in _strips(site, decision_ft)])
+        self._tops = Tops.joined([self._high(site.find_tops(strip)) for strip in _strips(site, decision_ft)])
 
     def assess(self, highest_decision_ft: float) -> MissedSurface:
         limits = self._site.limits
         standard = limits.missed_climb_ft_per_nm
-        points = self._survey.points
+        points = self._tops.points
         decision_ft = self._lowest_decision_ft(points, limits.steepest_missed_climb_ft_per_nm, highest_decision_ft)
         standard_ft = self._lowest_decision_ft(points, standard, highest_decision_ft)
         climbs = self._climbs_ft_per_nm(points, decision_ft)
@@ -82,22 +82,22 @@ class MissedArea:
         elif not self._site.procedure.missed:
             verdict = "not assessed"
             reason = "The procedure gives no missed approach."
-        elif not self._site.is_covered(self._survey):
+        elif not self._site.is_covered(self._tops):
             verdict = "not assessed"
             reason = "Nothing known pierces the missed approach surface, but the data does not cover its whole area."
         finding = self._hazard() or Finding(_CHECK, "missed approach", verdict, climb, standard, "ft/NM", reason)
         return MissedSurface(method, decision_ft, climb, standard_ft, obstacle, finding)
 
-    def _high(self, survey: Survey) -> Survey:
+    def _high(self, tops: Tops) -> Tops:
         """The few points that can matter, since a higher decision only lifts the surface."""
-        is_piercing = self._climbs_ft_per_nm(survey.points, self._decision_ft, is_area_open=True) > 0
-        return survey.where(is_piercing | (survey.points["top_ft"] > self._level_ft))
+        is_piercing = self._climbs_ft_per_nm(tops.points, self._decision_ft, is_area_open=True) > 0
+        return tops.where(is_piercing | (tops.points["top_ft"] > self._level_ft))
 
     def _hazard(self) -> Finding | None:
         """What no climb would clear from the final's decision altitude, or stands too near the top of the climb."""
         site = self._site
         decision_ft = max(site.stated_decision_ft, self._decision_ft)
-        points = self._survey.points
+        points = self._tops.points
         run_ft = self._runs_ft(points, self._climb_start(decision_ft))
         points = points[run_ft > 0]
         run_ft = run_ft[run_ft > 0]

@@ -17,7 +17,7 @@ from rnp_envs.procedures.altitudes import glide_path_ft, published_floors_ft
 from rnp_envs.procedures.findings import DEFAULT_LIMITS, CheckLimits, Finding, Grade, worst_verdict
 from rnp_envs.procedures.obstacle import Obstacle
 from rnp_envs.procedures.procedure import SEGMENTS, Procedure, Runway, Segment
-from rnp_envs.procedures.site import Site, Survey
+from rnp_envs.procedures.site import Site, Tops
 from rnp_envs.procedures.surfaces import VISUAL_TAPER, side_rise_ft
 from rnp_envs.procedures.terrain import Terrain
 
@@ -102,9 +102,9 @@ def assess_legs(site: Site) -> ObstacleAssessment:
     return ObstacleAssessment(_highest(groups), tuple(findings), len(site.obstacles), site.obstacles_near)
 
 
-def controlling(site: Site, index: int, survey: Survey | None = None) -> Clearance | None:
+def controlling(site: Site, index: int, tops: Tops | None = None) -> Clearance | None:
     """What a level surface over a leg's area must clear, among all that is there or the given part."""
-    points = (survey or site.survey(site.strips[index])).points
+    points = (tops or site.tops_in(site.strips[index])).points
     if not len(points):
         return None
     segment = site.procedure.legs[index].segment
@@ -131,7 +131,7 @@ def beneath_barometric_legs(site: Site) -> Iterator[Beneath]:
     """What cold air brings nearer."""
     for index in range(len(site.procedure.legs)):
         if not (site.is_on_glide_path(index) and site.has_own_slope):
-            yield _beneath(site, index, site.survey(site.strips[index]))
+            yield _beneath(site, index, site.tops_in(site.strips[index]))
 
 
 def _highest(groups: Iterable[Iterable[Clearance]]) -> tuple[Clearance, ...]:
@@ -163,26 +163,26 @@ def _judge_terrain_data(site: Site) -> list[Finding]:
 
 def _judge_leg(site: Site, index: int, check: str) -> Finding:
     runway = site.procedure.runway if site.is_on_glide_path(index) else None
-    survey = site.survey(site.final_strip(index) if runway else site.strips[index])
+    tops = site.tops_in(site.final_strip(index) if runway else site.strips[index])
     is_terrain = check == _TERRAIN_CHECK
-    is_covered = survey.has_terrain if is_terrain else survey.has_obstacles
-    survey = survey.where(survey.is_terrain == is_terrain)
+    is_covered = tops.has_terrain if is_terrain else tops.has_obstacles
+    tops = tops.where(tops.is_terrain == is_terrain)
     unassessed = Finding(check, site.leg_name(index), "not assessed", None, None, "ft", "")
-    if not len(survey.points):
+    if not len(tops.points):
         reason = "The terrain files do not reach" if is_terrain else "The file lists no obstacle in"
         return replace(unassessed, reason=f"{reason} this leg's area.")
     if runway:
-        finding = _judge_glide_path(site, index, runway, survey, unassessed)
+        finding = _judge_glide_path(site, index, runway, tops, unassessed)
     else:
-        finding = _judge_floor(site, index, survey, unassessed)
+        finding = _judge_floor(site, index, tops, unassessed)
     if finding.verdict == "pass" and not is_covered:
         gap = "The terrain has voids or ends in" if is_terrain else "The file may not cover all of"
         return replace(finding, verdict="not assessed", reason=f"{finding.reason} {gap} this leg's area.")
     return finding
 
 
-def _judge_floor(site: Site, index: int, survey: Survey, unassessed: Finding) -> Finding:
-    found = controlling(site, index, survey)
+def _judge_floor(site: Site, index: int, tops: Tops, unassessed: Finding) -> Finding:
+    found = controlling(site, index, tops)
     floor_ft = _floor_ft(site, index)
     assert found is not None
     label = found.obstacle.label
@@ -192,7 +192,7 @@ def _judge_floor(site: Site, index: int, survey: Survey, unassessed: Finding) ->
     cause = f"gives an OCA of {found.oca_ft:,.0f} ft, against the leg's minimum of {floor_ft:,.0f} ft."
     if found.clearance_ft < found.required_ft:
         return replace(finding, verdict="fail", reason=f"{label} is too high: it {cause}")
-    hazard = _closest(site, _beneath(site, index, survey), unassessed, "the leg's minimum", is_barometric=True)
+    hazard = _closest(site, _beneath(site, index, tops), unassessed, "the leg's minimum", is_barometric=True)
     if hazard and hazard.verdict == "fail":
         return hazard
     loss_ft = floor_ft - float(site.air.true_ft(floor_ft))
@@ -202,18 +202,18 @@ def _judge_floor(site: Site, index: int, survey: Survey, unassessed: Finding) ->
     return replace(finding, verdict="pass", reason=f"{label} {cause}")
 
 
-def _judge_glide_path(site: Site, index: int, runway: Runway, survey: Survey, unassessed: Finding) -> Finding:
+def _judge_glide_path(site: Site, index: int, runway: Runway, tops: Tops, unassessed: Finding) -> Finding:
     """Whatever the surfaces allow, nothing may be within the flight's own tolerances until the pilot can see it.
 
     Elsewhere in the area only what surely reaches the path fails, since a higher minimum deals with the rest.
     """
-    blind = _closest(site, _beneath(site, index, survey), unassessed, "the glide path", not site.has_own_slope)
-    points = survey.points
-    path_ft = _path_ft(site, runway, survey)
-    doubt_ft = np.where(survey.is_terrain & (path_ft > site.stated_decision_ft), 0.0, points["doubt_ft"])
+    blind = _closest(site, _beneath(site, index, tops), unassessed, "the glide path", not site.has_own_slope)
+    points = tops.points
+    path_ft = _path_ft(site, runway, tops)
+    doubt_ft = np.where(tops.is_terrain & (path_ft > site.stated_decision_ft), 0.0, points["doubt_ft"])
     is_ahead = points["aside_m"] <= VISUAL_TAPER.half_width_m(points["station_m"])
     path_ft = np.where(is_ahead, path_ft, np.maximum(path_ft, site.stated_decision_ft))
-    sure = Beneath(points, _top_under_path_ft(site, survey) - doubt_ft, path_ft, np.zeros(len(points)))
+    sure = Beneath(points, _top_under_path_ft(site, tops) - doubt_ft, path_ft, np.zeros(len(points)))
     anywhere = _closest(site, sure, unassessed, "the glide path", is_barometric=False)
     assert anywhere is not None
     return blind if blind and anywhere.verdict != "fail" else anywhere
@@ -240,30 +240,30 @@ def _closest(site: Site, beneath: Beneath, unassessed: Finding, path: str, is_ba
     return replace(unassessed, verdict=verdict, value=gap_ft, limit=tolerance_ft, reason=reason)
 
 
-def _beneath(site: Site, index: int, survey: Survey) -> Beneath:
+def _beneath(site: Site, index: int, tops: Tops) -> Beneath:
     """What is within the leg's RNP of the track, and before the visual segment."""
     procedure = site.procedure
-    survey = survey.where(survey.points["aside_m"] <= procedure.legs[index].rnp_nm * M_PER_NM)
+    tops = tops.where(tops.points["aside_m"] <= procedure.legs[index].rnp_nm * M_PER_NM)
     if procedure.runway and site.is_on_glide_path(index):
-        survey = survey.where(_path_ft(site, procedure.runway, survey) >= site.stated_decision_ft)
-        path_ft = _path_ft(site, procedure.runway, survey)
+        tops = tops.where(_path_ft(site, procedure.runway, tops) >= site.stated_decision_ft)
+        path_ft = _path_ft(site, procedure.runway, tops)
         tolerance_ft = np.full(len(path_ft), procedure.limits.vertical_path_ft)
-        return Beneath(survey.points, _top_under_path_ft(site, survey), path_ft, tolerance_ft)
+        return Beneath(tops.points, _top_under_path_ft(site, tops), path_ft, tolerance_ft)
     floor_ft = _floor_ft(site, index)
-    points = survey.points[:0] if floor_ft is None else survey.points
+    points = tops.points[:0] if floor_ft is None else tops.points
     tolerance_ft = np.full(len(points), procedure.limits.altitude_tolerance_ft)
     return Beneath(points, points["top_ft"], np.full(len(points), floor_ft, float), tolerance_ft)
 
 
-def _path_ft(site: Site, runway: Runway, survey: Survey) -> np.ndarray:
-    return glide_path_ft(runway, np.minimum(survey.to_go_ft * M_PER_FT, site.faf_to_go_m))
+def _path_ft(site: Site, runway: Runway, tops: Tops) -> np.ndarray:
+    return glide_path_ft(runway, np.minimum(tops.to_go_ft * M_PER_FT, site.faf_to_go_m))
 
 
-def _top_under_path_ft(site: Site, survey: Survey) -> np.ndarray:
+def _top_under_path_ft(site: Site, tops: Tops) -> np.ndarray:
     """Beside an ILS or LPV final, what stands on the side surfaces counts as that much lower."""
-    tops_ft = survey.points["top_ft"]
+    tops_ft = tops.points["top_ft"]
     if site.has_own_slope:
-        return tops_ft - side_rise_ft(survey.to_go_ft, survey.points["aside_m"] / M_PER_FT)
+        return tops_ft - side_rise_ft(tops.to_go_ft, tops.points["aside_m"] / M_PER_FT)
     return tops_ft
 
 

@@ -45,7 +45,7 @@ _POINT = np.dtype(
 
 
 @dataclass(frozen=True)
-class Survey:
+class Tops:
     """The obstacles and terrain cells in an area."""
 
     points: np.ndarray  # of `_POINT`
@@ -53,10 +53,10 @@ class Survey:
     has_terrain: bool
 
     @staticmethod
-    def joined(parts: Sequence["Survey"]) -> "Survey":
+    def joined(parts: Sequence["Tops"]) -> "Tops":
         if len(parts) == 1:
             return parts[0]
-        return Survey(
+        return Tops(
             np.concatenate([part.points for part in parts]),
             has_obstacles=all(part.has_obstacles for part in parts),
             has_terrain=all(part.has_terrain for part in parts),
@@ -71,7 +71,7 @@ class Survey:
         """To the last fix, at the nearest that each may be."""
         return np.maximum(-self.points["station_m"] - self.points["slack_m"], 0.0) / M_PER_FT
 
-    def where(self, mask: np.ndarray) -> "Survey":
+    def where(self, mask: np.ndarray) -> "Tops":
         return replace(self, points=self.points[mask])
 
 
@@ -96,7 +96,7 @@ class Site:
         self.area = ProtectionArea(self.procedure, self.shapes)
         self.strips = self.area.strips(_ALONG_TRACK_SHARE)
         self.faf_to_go_m = distances_to_go_m(self.shapes)[self.procedure.faf_index]
-        self._surveys: dict[Strip, Survey] = {}
+        self._tops: dict[Strip, Tops] = {}
 
         self._path_m = KDTree(np.concatenate([_along(shape) for shape in self.shapes]))
         lats_deg, lons_deg = places_deg(self.obstacles)
@@ -151,32 +151,32 @@ class Site:
         aside_m, station_m = min((aside_m[0], station_m[0]) for station_m, aside_m in places)
         return float(station_m) if np.isfinite(aside_m) else 0.0
 
-    def survey(self, *strips: Strip) -> Survey:
+    def tops_in(self, *strips: Strip) -> Tops:
         """What is in an area. It is kept for the next call."""
         for strip in strips:
-            if strip not in self._surveys:
-                self._surveys[strip] = self.survey_once(strip)
-        return Survey.joined([self._surveys[strip] for strip in strips])
+            if strip not in self._tops:
+                self._tops[strip] = self.find_tops(strip)
+        return Tops.joined([self._tops[strip] for strip in strips])
 
     def obstacle(self, point: np.void) -> Obstacle:
-        """What one of a survey's points stands for."""
+        """What a point of `Tops` stands for."""
         if point["index"] == _NOT_AN_OBSTACLE:
             return terrain_cell(*self.chart.lat_lon_deg(*point["point_m"]), point["top_ft"])
         return self.obstacles[point["index"]]
 
-    def is_covered(self, survey: Survey) -> bool:
+    def is_covered(self, tops: Tops) -> bool:
         """Whether there is data, and each kind that was given covers the area."""
-        lacks_obstacles = bool(self.obstacles) and not survey.has_obstacles
-        lacks_terrain = self.terrain is not None and not survey.has_terrain
+        lacks_obstacles = bool(self.obstacles) and not tops.has_obstacles
+        lacks_terrain = self.terrain is not None and not tops.has_terrain
         return self.has_data and not (lacks_obstacles or lacks_terrain)
 
-    def survey_once(self, strip: Strip) -> Survey:
+    def find_tops(self, strip: Strip) -> Tops:
         points = _inside(strip, self._listed.copy())
         # Files do not say what ground they cover, so it is taken to be that near their obstacles.
         gaps_m, _ = self._tree.query(_along(strip.shape))
         has_obstacles = bool(gaps_m.max() <= self.limits.obstacle_coverage_nm * M_PER_NM)
         if self.terrain is None:
-            return Survey(points, has_obstacles, has_terrain=False)
+            return Tops(points, has_obstacles, has_terrain=False)
         cells = self.terrain.cells(self.chart, polygon([strip]))
         ground = np.zeros(len(cells.top_ft), _POINT)
         ground["point_m"] = cells.points_m
@@ -184,7 +184,7 @@ class Site:
         ground["slack_m"] = cells.reach_m
         ground["doubt_ft"] = self.limits.terrain_error_ft
         ground["index"] = _NOT_AN_OBSTACLE
-        return Survey(np.concatenate([points, _inside(strip, ground)]), has_obstacles, cells.is_complete)
+        return Tops(np.concatenate([points, _inside(strip, ground)]), has_obstacles, cells.is_complete)
 
     def _distances_m(self, lats_deg: np.ndarray, lons_deg: np.ndarray) -> np.ndarray:
         last = self.procedure.fixes[-1]
