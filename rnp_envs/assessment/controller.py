@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rnp_envs.flight.aircraft_type import AircraftType
-from rnp_envs.flight.fleet import PAPER
+from rnp_envs.flight.fleet import PAPER, is_fleet
 from rnp_envs.policy import Policy
 
 APPROACH = "RNP/Approach-v0"
@@ -42,7 +42,7 @@ class Controller:
     @property
     def flies_fleet(self) -> bool:
         """Whether its env draws a type for each episode, whatever `aircraft` is."""
-        return str(self.env_kwargs.get("aircraft")).lower() == "fleet"
+        return is_fleet(self.env_kwargs.get("aircraft"))
 
     @property
     def aircraft_title(self) -> str:

@@ -51,9 +51,13 @@ def load_aircraft(aircraft: AircraftChoice) -> AircraftType:
 
 def load_fleet(aircraft: AircraftChoice) -> tuple[AircraftType, ...]:
     """The types that an env draws from: all seven for "fleet", and otherwise the one."""
-    if isinstance(aircraft, str) and aircraft.strip().lower() == "fleet":
+    if is_fleet(aircraft):
         return tuple(map(load_aircraft, FLEET))
     return (load_aircraft(aircraft),)
+
+
+def is_fleet(aircraft: object) -> bool:
+    return isinstance(aircraft, str) and aircraft.strip().lower() == "fleet"
 
 
 def sheet_text(aircraft: AircraftType) -> str:

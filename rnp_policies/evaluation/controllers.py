@@ -9,7 +9,7 @@ from rnp_envs.assessment.controller import APPROACH, CONTROL, FLAT, Controller
 from rnp_envs.errors import InputError
 from rnp_envs.features import ObservationChoice
 from rnp_envs.flight.aircraft_type import AircraftType
-from rnp_envs.flight.fleet import FLEET, AircraftChoice, load_aircraft
+from rnp_envs.flight.fleet import FLEET, AircraftChoice, is_fleet, load_aircraft, load_fleet
 from rnp_envs.pilot.loading import BUNDLED_PILOTS, load_pilot
 from rnp_envs.policy import POLICY_FILE, Policy, with_normalisation
 from rnp_envs.procedures.loading import bundled_routes, load_procedure
@@ -41,7 +41,7 @@ def load_controller(
     Args:
         policy: A name, a run's folder, a `policy.npz`, or anything with `predict`.
         pilot: Under a planner; by default the one that it was trained over.
-        aircraft: By default the one that it was trained in.
+        aircraft: By default the one that it was trained in. A pilot may also take "fleet".
         observation: The env's; by default the features that the policy names, or those that fit its space.
     """
     name = _name(policy)
@@ -49,7 +49,9 @@ def load_controller(
     folder = _run_folder(policy)
     if aircraft is None:
         aircraft = _own_aircraft(loaded, folder)
-    env_id, env_kwargs, flown = fit(name, loaded, None if aircraft is None else load_aircraft(aircraft), observation)
+    env_id, env_kwargs, flown = fit(name, loaded, None if aircraft is None else load_fleet(aircraft)[0], observation)
+    if is_fleet(aircraft) and env_id != CONTROL:
+        raise InputError("aircraft=fleet is for a pilot's tests; give one type, or a list of them to rnp-survey")
     autoland = None if env_id == CONTROL else load("autoland")
     controller = Controller(name, loaded, env_id, env_kwargs, autoland=autoland, folder=folder, aircraft=flown)
     if env_id in (CONTROL, FLAT):

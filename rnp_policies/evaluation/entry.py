@@ -19,7 +19,7 @@ from rnp_envs.assessment.study import Study, study_procedure
 from rnp_envs.envs.procedure_env import ProcedureEnv
 from rnp_envs.errors import InputError
 from rnp_envs.flight.aircraft import STOCK_PHYSICS_HZ
-from rnp_envs.flight.fleet import load_aircraft
+from rnp_envs.flight.fleet import is_fleet, load_aircraft
 from rnp_envs.policy import Policy
 from rnp_envs.procedures.loading import save_procedure
 from rnp_envs.report.results import ApproachAssessment, Assessment, EpisodesAssessment, PilotAssessment
@@ -104,7 +104,7 @@ def _assess_pilot(controller: Controller, settings: EvaluationKeys) -> Assessmen
         )
         return PilotAssessment(controller.name, results, _channels(str(controller.about.get("env_id"))))
     settings.refuse(["whole_envelope"], "a real aircraft's pilot, whose episodes always cover it")
-    flies_all = settings.aircraft is None and controller.about.get("aircraft") == "fleet"
+    flies_all = is_fleet(settings.aircraft or controller.about.get("aircraft"))
     arguments = {
         "aircraft": "fleet" if flies_all else controller.aircraft,
         "wind": settings.conditions().wind or "none",

@@ -237,3 +237,12 @@ def test_random_procedures_are_assessed():
     metrics = assess_policy(rnp_policies.load("level"), "RNP/Approach-v0", {"route": "random"}, Path("out"), 1)
     assert (metrics["procedure"], metrics["episodes"]) == ("random", 1)
     assert "Example: seed 2000000000" in Path("out/report.html").read_text()
+
+
+def test_the_pid_flies_the_same_types_as_the_fleet_pilot_and_a_planner_needs_one_type():
+    learned = rnp_policies.evaluate("fleet-pilot", episodes=4, jobs=1).metrics
+    classical = rnp_policies.evaluate("pid", aircraft="Fleet", episodes=4, jobs=1).metrics
+    assert classical["aircraft"] == "fleet"
+    assert classical["types"].keys() == learned["types"].keys()
+    with pytest.raises(InputError, match="give one type"):
+        rnp_policies.evaluate("fms", aircraft="fleet")
