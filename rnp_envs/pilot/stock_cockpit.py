@@ -23,6 +23,7 @@ _HEADING_GAIN_FPS = 20.0  # closes a heading error with a time constant of 0.6 s
 # Closes an altitude error with a time constant of 0.33 s, and from afar no faster than this deceleration can stop.
 _LEVEL_OFF_FPS2 = 16.5
 _LEVEL_OFF_KNEE_FPS = 5.5
+_GEAR_DESCENT_FPS = 7.0  # a level turn with the gear down takes nearly 25,000 lb of thrust
 _GENTLE_SHORTFALL_FPS = 3.0  # shown any more, the pilot opens the throttle wide
 
 # A least-squares fit to JSBSim's own trim, with the lift as a share of the default weight's at 250 kt
@@ -91,7 +92,7 @@ class StockCockpit(Cockpit):
     """The action is the elevator, the aileron, the rudder and the throttle. The flaps always follow the speed target.
 
     Under a planner, the throttle stops short of its useless last travel. Towards a runway the pilot also rides out
-    the gusts, gains speed gently, and keeps the flaps out below their speed limit: each run takes a surge.
+    the gusts and gains speed gently, the flaps stay out below their speed limit, and the gear waits for a descent.
     """
 
     layouts: ClassVar[dict[str, Layout]] = {"default": PILOT_LAYOUT, "paper": _PAPER_LAYOUT}
@@ -110,9 +111,7 @@ class StockCockpit(Cockpit):
         elevator, aileron, rudder, throttle = action
         state = self.state
         if state.calibrated_kt < _FLAPS_SPEED_KT or state.flaps_deg:
-            target_kt = self.targets.airspeed_fps * state.calibrated_kt / state.airspeed_fps
-            keep_flaps = self.rides_out_gusts and self.aircraft.levers.stage > 0
-            self.aircraft.levers = stock_levers(target_kt, state.calibrated_kt, state.weight_lb, keep_flaps)
+            self._move_levers()
         bank_rad = math.radians(clip(abs(state.bank_deg), 0.0, _FIT_BANK_DEG))
         load_g = 1 / math.cos(bank_rad) - _LOAD_AUTHORITY_G * elevator
         lift = load_g * state.weight_lb / _WEIGHT_LB * (_FIT_KT / state.calibrated_kt) ** 2
@@ -132,6 +131,16 @@ class StockCockpit(Cockpit):
         return self._sense(
             self.aircraft.step(self.landing_trim.elevator + elevator, aileron, rudder, (throttle + 1) / 2)
         )
+
+    def _move_levers(self) -> None:
+        state = self.state
+        before = self.aircraft.levers
+        target_kt = self.targets.airspeed_fps * state.calibrated_kt / state.airspeed_fps
+        keep_flaps = self.rides_out_gusts and before.stage > 0
+        levers = stock_levers(target_kt, state.calibrated_kt, state.weight_lb, keep_flaps)
+        if self.rides_out_gusts and not before.gear_down and self.targets.climb_fps > -_GEAR_DESCENT_FPS:
+            levers = levers._replace(gear_down=False)
+        self.aircraft.levers = levers
 
     def _errors(self) -> Errors:
         state = self.state

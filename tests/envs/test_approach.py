@@ -223,3 +223,15 @@ def test_towards_a_runway_gusts_stay_off_the_throttle_and_speed_is_gained_gently
     assert thrusts_lb("moderate", [], True).std() < 0.5 * thrusts_lb("moderate", [], False).std()
     faster = [Manoeuvre.ACCELERATE]
     assert thrusts_lb("none", faster, True).max() < 25_000 < thrusts_lb("none", faster, False).max()
+
+
+def test_towards_a_runway_the_gear_waits_for_a_descent():
+    env = gym.make("RNP/Approach-v0", route="1-landing").unwrapped
+    env.reset(seed=0)
+    for _ in range(120):
+        env.step(Manoeuvre.DECELERATE)
+    assert env.aircraft.state.calibrated_kt < 160
+    assert env.aircraft.levers[:2] == (1, False)
+    for _ in range(5):
+        env.step(Manoeuvre.DESCEND)
+    assert env.aircraft.levers.gear_down
