@@ -22,7 +22,8 @@ MAX_TAILWIND_KT = 10.0
 MAX_CROSSWIND_KT = 15.0
 MIN_HEIGHT_FT = 100.0
 MAX_HEIGHT_FT = 5000.0
-MAX_OFFSET_M, MAX_PATH_ERROR_M = 1000.0, 300.0  # beyond these an aircraft has left the final
+MAX_OFFSET_M = 1000.0  # beyond either of these, an aircraft has left the final
+MAX_PATH_ERROR_M = 300.0
 _SPEED_SHARES = (0.645, 1.13)  # of the reference speed: what may be asked for
 _MAX_TRIM_ELEVATOR = 0.82  # of its nose-up travel; the flare needs the rest
 

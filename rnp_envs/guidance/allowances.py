@@ -91,7 +91,8 @@ def allowances(plan: FlightPlan, wind: Wind, spacing_m: float, to_gate: bool) ->
     aloft_fps = -wind.speed_kt * FPS_PER_KT * np.cos(np.radians(wind.from_deg - courses_deg))
     tailwinds_fps = aloft_fps * [shear(height_ft) for height_ft in (floor_ft - plan.procedure.terrain_ft).tolist()]
     curvatures_per_ft = plan.path.curvatures_per_m(along_m) * M_PER_FT
-    floor_ft, ceiling_ft = atmosphere.true_ft(floor_ft), atmosphere.true_ft(np.maximum(ceiling_ft, floor_ft))
+    ceiling_ft = atmosphere.true_ft(np.maximum(ceiling_ft, floor_ft))
+    floor_ft = atmosphere.true_ft(floor_ft)
     columns = (
         along_m,
         names,

@@ -19,7 +19,8 @@ _SINK_SAMPLES = 15  # 3 s: the gate judges the sustained sink rate, not a gust
 
 
 class Referee:
-    """
+    """It keeps every margin of one flight.
+
     Attributes:
         sample: The last one judged.
         gate_passed, arrived: Whether the flight has come down to the gate, and to the end of the approach.

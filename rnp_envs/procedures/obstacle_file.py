@@ -10,7 +10,7 @@ from rnp_envs.errors import InputError
 from rnp_envs.procedures.files import blame, read_text
 from rnp_envs.procedures.obstacle import DISMANTLED, Obstacle, coded_allowances_ft
 from rnp_envs.procedures.obstacle_table import Columns, is_header, plain_titles
-from rnp_envs.procedures.quantities import parse_angle_deg
+from rnp_envs.procedures.quantities import signed_angle_deg
 
 MAX_BYTES = 300_000_000
 
@@ -58,8 +58,8 @@ def _read_fixed_width(lines: list[str]) -> Iterator[Obstacle]:
 
 
 def _dof_obstacle(parts: re.Match[str], accuracy: str) -> Obstacle:
-    lat_deg = parse_angle_deg("latitude", parts[5].upper(), *map(float, parts.group(2, 3, 4)))
-    lon_deg = parse_angle_deg("longitude", parts[9].upper(), *map(float, parts.group(6, 7, 8)))
+    lat_deg = signed_angle_deg("latitude", parts[5].upper(), *map(float, parts.group(2, 3, 4)))
+    lon_deg = signed_angle_deg("longitude", parts[9].upper(), *map(float, parts.group(6, 7, 8)))
     if lat_deg is None or lon_deg is None:
         raise InputError(f"the {'latitude' if lat_deg is None else 'longitude'} is out of range")
     return Obstacle(parts[1], parts[10].strip(), lat_deg, lon_deg, float(parts[11]), *coded_allowances_ft(accuracy))

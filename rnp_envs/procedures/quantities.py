@@ -83,7 +83,7 @@ def parse_height_ft(value: str | float, unit: HeightUnit = "ft", decimal_mark: s
     return height / M_PER_FT if unit == "m" else height
 
 
-def parse_angle_deg(axis: Axis, hemisphere: str, degrees: float, minutes: float, seconds: float) -> float | None:
+def signed_angle_deg(axis: Axis, hemisphere: str, degrees: float, minutes: float, seconds: float) -> float | None:
     """A signed angle, or None if the parts do not make one."""
     hemispheres = _HEMISPHERES[axis]
     angle_deg = degrees + minutes / 60 + seconds / 3600
@@ -111,7 +111,7 @@ def _spelled_angle_deg(axis: Axis, text: str, typed: str | float) -> float | Non
     hemisphere = {"": positive, "+": positive, "-": negative}.get(mark, mark)
     if hemisphere not in (positive, negative):
         raise InputError(f"{axis} {_quote(typed)} needs either a sign or one of {positive} and {negative}")
-    return parse_angle_deg(axis, hemisphere, *parts)
+    return signed_angle_deg(axis, hemisphere, *parts)
 
 
 def _split(axis: Axis, body: str) -> tuple[float, float, float] | None:

@@ -20,6 +20,7 @@ KIND = "autoland"
 
 _CAPTURE_SHARE = 0.75  # of the way to the ground
 _PITCH_PER_LOAD = 0.2  # rad of alpha for one more g
+_MOST_COMPENSATED_BANK_RAD = 0.6
 _WIND_AVERAGE_S = 8.0
 
 
@@ -126,7 +127,8 @@ class Autoland(Law):
     def _elevator(self, path_rad: float, seen: dict[str, float], memory: Memory) -> float:
         gains = self.autopilot
         bank_rad = math.radians(seen["bank_deg"])
-        turn_rad = _PITCH_PER_LOAD * (1 / math.cos(clip(bank_rad, -0.6, 0.6)) - 1)
+        load_g = 1 / math.cos(clip(bank_rad, -_MOST_COMPENSATED_BANK_RAD, _MOST_COMPENSATED_BANK_RAD))
+        turn_rad = _PITCH_PER_LOAD * (load_g - 1)
         lift_rad = turn_rad - gains.pitch_per_speed * seen["speed_error_mps"]
         error_rad = path_rad + lift_rad + math.radians(seen["trim_alpha_deg"] - seen["pitch_deg"])
         pitching_rad_s = seen["pitch_rate_rad_s"] * math.cos(bank_rad) - seen["yaw_rate_rad_s"] * math.sin(bank_rad)
@@ -171,7 +173,7 @@ class Autoland(Law):
         header, arrays = read_arrays(Path(path))
         try:
             if header["kind"] != KIND or tuple(header["features"]) != STOCK_LANDING_LAYOUT.names:
-                raise ValueError
+                raise ValueError("another kind of policy")
             laws: dict[str, Any] = {name: law(**header[name]) for name, law in _LAWS.items() if name in header}
             laws |= {"flare": laws.get("flare"), "smooth_capture": header["smooth_capture"]}
             laws["capture_lead"] = header.get("capture_lead", 1.0)  # version 1 has no such field, and a full lead

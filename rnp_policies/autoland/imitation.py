@@ -16,6 +16,15 @@ from rnp_policies.autoland.plant import Disturbances, Plant
 PAPER_OFFSETS_M = tuple(float(offset_m) for offset_m in range(-100, 101, 10))
 _SETTLING_S = 4.0
 
+# The runs that enrich the paper's
+_ENRICHING_RUNS = 21
+_WIDEST_OFFSET_M = 130.0
+_JOSTLE_DEG = 1.5
+_GUST_MPS = 2.0
+_STRONGEST_UPDRAUGHT_MPS = 1.5
+_CAPTURE_S = 10.0
+_CAPTURE_ODDS = 5.0
+
 Layers = list[tuple[Array, Array]]
 
 
@@ -84,18 +93,18 @@ def _lessons(plant: Plant, teacher: Coupler, recipe: Recipe, rng: np.random.Gene
     time_s = np.arange(plant.steps + 1) * STEP_S
     odds = np.ones_like(time_s)
     if recipe.enriched:
-        shape = (len(time_s), 21)
+        shape = (len(time_s), _ENRICHING_RUNS)
         disturbances = Disturbances(
-            command_deg=_wander(rng, shape, sigma=1.5),
-            gust_mps=_wander(rng, shape, sigma=2.0),
-            updraught_mps=rng.uniform(-1.5, 1.5, shape[1]),
+            command_deg=_wander(rng, shape, _JOSTLE_DEG),
+            gust_mps=_wander(rng, shape, _GUST_MPS),
+            updraught_mps=rng.uniform(-_STRONGEST_UPDRAUGHT_MPS, _STRONGEST_UPDRAUGHT_MPS, _ENRICHING_RUNS),
         )
-        runs = plant.glide(teacher, np.linspace(-130, 130, shape[1]), disturbances)
+        runs = plant.glide(teacher, np.linspace(-_WIDEST_OFFSET_M, _WIDEST_OFFSET_M, _ENRICHING_RUNS), disturbances)
         signals = np.hstack((signals, runs.signals))
         commands_deg = np.hstack((commands_deg, runs.command_deg))
         # Until the teacher's filter has settled, its command is no function of the signals, and a network that fits
         # it anyway is often unstable. After that the capture, which is brief, is sampled the most.
-        odds = (time_s >= _SETTLING_S) * (1 + 5 * np.exp(-time_s / 10))
+        odds = (time_s >= _SETTLING_S) * (1 + _CAPTURE_ODDS * np.exp(-time_s / _CAPTURE_S))
     odds = np.repeat(odds, signals.shape[1])
     picked = rng.choice(len(odds), int(recipe.samples), p=odds / odds.sum())
     return signals.reshape(-1, len(SIGNALS))[picked], commands_deg.ravel()[picked]

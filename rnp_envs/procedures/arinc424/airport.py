@@ -37,10 +37,12 @@ def index_places(records: Iterable[Record]) -> PlaceRecords:
 
 
 class Airport:
-    """Args:
-    name: Its identifier.
-    own: Its records.
-    shared: The navaids and en-route fixes of the whole file.
+    """The runways, fixes and navaids that an airport's legs name.
+
+    Args:
+        name: Its identifier.
+        own: Its records.
+        shared: The navaids and en-route fixes of the whole file.
     """
 
     def __init__(self, name: str, own: list[Record], shared: PlaceRecords) -> None:

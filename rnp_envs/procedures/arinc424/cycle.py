@@ -57,11 +57,7 @@ class Cycle:
         return sorted(name for name in self._records if self._has_approaches(name))
 
     def transitions(self) -> list[tuple[str, str, str]]:
-        """Every (airport, approach, transition), sorted. An approach without transitions has `NO_TRANSITION`.
-
-        Args:
-            path: An ARINC 424 file, zipped or not.
-        """
+        """Every (airport, approach, transition), sorted. An approach without transitions has `NO_TRANSITION`."""
         found = []
         for airport in self.airports():
             for approach, records in sorted(_approaches(self._records[airport]).items()):
@@ -112,7 +108,11 @@ class Cycle:
 
 
 def list_approaches(path: str | os.PathLike[str]) -> list[tuple[str, str, str]]:
-    """Every (airport, approach, transition) in the file. An approach without transitions has `NO_TRANSITION`."""
+    """Every (airport, approach, transition) in the file. An approach without transitions has `NO_TRANSITION`.
+
+    Args:
+        path: An ARINC 424 file, zipped or not.
+    """
     return Cycle(path).transitions()
 
 

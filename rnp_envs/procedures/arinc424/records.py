@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rnp_envs.errors import InputError
 from rnp_envs.procedures.files import read_text
-from rnp_envs.procedures.quantities import Axis, parse_angle_deg
+from rnp_envs.procedures.quantities import Axis, signed_angle_deg
 
 MAX_BYTES = 500_000_000
 RECORD_LENGTH = 132
@@ -84,7 +84,7 @@ class Record(NamedTuple):
         last = first + degree_digits + 4 + decimals
         text = self.text(first, last)
         if parts := re.fullmatch(rf"([NSEW])([0-9]{{{degree_digits}}})([0-9]{{2}})([0-9]{{{2 + decimals}}})", text):
-            angle_deg = parse_angle_deg(field, parts[1], int(parts[2]), int(parts[3]), int(parts[4]) / 10**decimals)
+            angle_deg = signed_angle_deg(field, parts[1], int(parts[2]), int(parts[3]), int(parts[4]) / 10**decimals)
             if angle_deg is not None:
                 return angle_deg
         raise self.error(f"{field} {text!r} (columns {first}-{last}) is malformed or out of range")

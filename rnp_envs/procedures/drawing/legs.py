@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rnp_envs.flight.units import M_PER_NM
-from rnp_envs.procedures.drawing.descent import Descent
+from rnp_envs.procedures.drawing.descent_room import DescentRoom
 from rnp_envs.procedures.drawing.flyer import Flyer, WindTriangle
 from rnp_envs.procedures.drawing.joins import to_circle_m, to_line_m
 from rnp_envs.procedures.drawing.pen import Pen
@@ -16,7 +16,8 @@ from rnp_envs.procedures.procedure import Fix, Leg, Runway
 
 _AT_FIX_M = 50.0
 _ON_COURSE_RAD = math.radians(3)
-_NEAR_COURSE_RAD, _NEAR_COURSE_M = math.radians(10), M_PER_NM  # both must hold
+_NEAR_COURSE_RAD = math.radians(10)  # only within `_NEAR_COURSE_M`
+_NEAR_COURSE_M = M_PER_NM
 _NEAR_ARC_M = 0.5 * M_PER_NM
 _FARTHEST_INTERCEPT_M = 60 * M_PER_NM
 _OVERRUN_M = 20 * M_PER_NM  # a leg from a fix that is too short for its turn is joined later
@@ -57,7 +58,7 @@ class LegDrawer:
         self._fixes = [start, *(leg.fix for leg in legs)]
         self._points = [self._point(fix) for fix in self._fixes]
         self._level_ft = altitude_ft
-        self._descent = Descent(self._fixes, self._points, legs, runway, altitude_ft, flyer)
+        self._room = DescentRoom(self._fixes, self._points, legs, runway, altitude_ft, flyer)
 
     def draw(self, first_leg: int = 0) -> bool:
         """Whether the last leg was reached, and not cut off by radar vectors."""
@@ -286,13 +287,12 @@ class LegDrawer:
         if math.dist(point, inbound.start) > _SETTLING_M / 4 and not is_on_course(point, inbound):
             return None
         return (
-            max(_SETTLING_M, self._descent.shortfall_m(index + 1, index + 2, since=index + 1))
-            - inbound.locate(*point)[0]
+            max(_SETTLING_M, self._room.shortfall_m(index + 1, index + 2, since=index + 1)) - inbound.locate(*point)[0]
         )
 
     def _descent_m(self, index: int) -> float:
         """How long a reversal must be, to get down from the minimums before it to the maximums after it."""
-        return 0.0 if self._legs[index].segment == "missed" else self._descent.shortfall_m(index, index + 1)
+        return 0.0 if self._legs[index].segment == "missed" else self._room.shortfall_m(index, index + 1)
 
     @property
     def _wind(self) -> WindTriangle:

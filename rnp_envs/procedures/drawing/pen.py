@@ -17,7 +17,8 @@ _SLIGHT_TURN_RAD = math.radians(20)  # a coded direction does not make a full ci
 _SHARPEST_FLY_BY_RAD = math.radians(125)
 _CORNER_CUT_RNP = 0.5  # a fly-by turn that passes farther inside its legs is drawn
 _LONGEST_ARC_RAD = math.radians(200)
-_INTERCEPT_RAD, _BASE_TURN_RAD = math.radians(46), math.radians(100)  # the last turn onto a track
+_INTERCEPT_RAD = math.radians(46)  # the last turn onto a track
+_BASE_TURN_RAD = math.radians(100)  # the same, where it goes on the way that the first turn went
 _OVERRUN_RADII = 5.0
 _ABEAM_STEPS = 100
 _MISS_WEIGHT = 2.0
@@ -44,12 +45,14 @@ class Stroke:
 
 
 class Pen:
-    """Attributes:
-    strokes: What is drawn so far.
-    point: Where the pen is.
-    course_rad: Its course, or None until its first stroke, if it is free to start on any.
-    may_cut: Whether the next turn may start before `point`.
-    leg, sizes, rnp_m: The published leg being drawn, the turns that can be flown on it, and its RNP.
+    """It draws one stroke after another, each from where the last one ended.
+
+    Attributes:
+        strokes: What is drawn so far.
+        point: Where the pen is.
+        course_rad: Its course, or None until its first stroke, if it is free to start on any.
+        may_cut: Whether the next turn may start before `point`.
+        leg, sizes, rnp_m: The published leg being drawn, the turns that can be flown on it, and its RNP.
     """
 
     def __init__(self, chart: Map, point: Point, course_rad: float | None) -> None:

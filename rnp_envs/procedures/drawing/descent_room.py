@@ -11,7 +11,7 @@ from rnp_envs.procedures.geometry import Point
 from rnp_envs.procedures.procedure import Fix, Leg, Runway
 
 
-class Descent:
+class DescentRoom:
     """What the constraints ask of the descent, with distances straight from fix to fix."""
 
     def __init__(
