@@ -92,7 +92,7 @@ def test_another_observation_is_refused():
 
 
 def test_tuning_speeds_up_a_sluggish_loop(monkeypatch):
-    step = tune_pid.Step("heading_deg", 0, False)
+    step = tune_pid.StepExercise("heading_deg", 0, False)
     monkeypatch.setattr(tune_pid, "TIMED", [step])
     monkeypatch.setattr(tune_pid, "SCREENED", [])
     sluggish = replace(TUNED_GAINS, heading=Pid(3.0, 0.003, 1.0))

@@ -22,6 +22,11 @@ def checkpoint():
     return th.load("run/checkpoint.pt", weights_only=True)
 
 
+def learning_steps(steps, warm_up, envs=4):
+    """The updates on a step are made during the next one, so the last step has had none."""
+    return (steps - warm_up) // envs - 1
+
+
 def assert_whole(state):
     assert len(state["buffer"]["rewards"].flatten()) == state["counters"]["num_timesteps"] > 0
 
@@ -59,7 +64,7 @@ def test_a_signal_saves_everything_and_the_printed_command_goes_on(
 
     monkeypatch.setattr(Trainer, "train", compare)
     train(command)
-    assert checkpoint()["counters"]["_n_updates"] == (256 - 64) // 4 * stopped.gradient_steps
+    assert checkpoint()["counters"]["_n_updates"] == learning_steps(256, warm_up=64) * stopped.gradient_steps
     rates = EventAccumulator("run").Reload().Scalars("train/learning_rate")
     assert [point.step for point in rates] == list(range(96, 257, 32))
     assert rates[-1].value < rates[-2].value < rates[-3].value < rates[0].value
@@ -74,7 +79,7 @@ def test_a_finished_run_is_extended_from_its_own_copies_with_no_second_warm_up(t
     Path("run").rename("moved")
     train("resume=moved steps=96")
     Path("moved").rename("run")
-    assert checkpoint()["counters"]["_n_updates"] == (96 - 8) // 4
+    assert checkpoint()["counters"]["_n_updates"] == learning_steps(96, warm_up=8)
     assert [path.name for path in Path().iterdir()] == ["run"]
 
 

@@ -110,7 +110,7 @@ def test_the_papers_recipe_runs(train, task, algorithm, layers, features):
     assert (model.learning_rate, model.gamma, model.tau, model.buffer_size) == (1e-4, 0.98, 0.05, 20_000)
     assert getattr(model, "huber_delta", np.inf) == np.inf  # a plain squared error
     assert [len(biases) for _, biases in policy.layers[:-1]] == [512, 512] + [256] * (layers - 2)
-    assert (len(policy.features), policy.about["reward"], model._n_updates) == (features, "paper", 2)
+    assert (len(policy.features), policy.about["reward"], model._n_updates) == (features, "paper", 1)
 
 
 def test_the_best_checkpoint_is_kept_even_across_a_resume(train, monkeypatch):
