@@ -61,7 +61,7 @@ def cost(planner: IdleDescent, trials: Sequence[SeededEnv]) -> float:
     return fmean(costs)
 
 
-def tune(generations: int = 60, candidates: int = 10) -> IdleDescent:
+def tune(generations: int = 50, candidates: int = 10) -> IdleDescent:
     """Each generation flies fresh training seeds, the same for all of its candidates."""
     rng = np.random.default_rng(0)
     envs = [(ApproachEnv(route=route, wind=wind), flights) for route, wind, flights in FLOWN]

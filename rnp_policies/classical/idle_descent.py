@@ -53,25 +53,25 @@ class IdleDescent(PlannerLaw):
         wide_22_s_share: The same, 22 s ahead.
     """
 
-    start_ft: float = -37.53
-    start_per_gust: float = 36.08
-    give_up_ft: float = 348.99
-    accelerate_ft: float = 4.57
-    accelerate_room_ft: float = 201.81
-    renew_fps: float = 6.76
-    renew_per_gust: float = 0.34
-    over_fastest_fps: float = 1.68
-    over_fastest_per_gust: float = 2.37
-    dive_over_fastest_fps: float = 7.05
-    under_slowest_fps: float = 7.42
-    under_slowest_per_gust: float = 0.49
-    floor_margin_ft: float = 9.66
-    ceiling_margin_ft: float = 34.78
-    energy_margin_ft: float = 168.46
-    wide_intercept: float = 0.09
-    wide_turn_gain: float = 0.71
-    wide_11_s_share: float = 0.12
-    wide_22_s_share: float = 0.61
+    start_ft: float = 0.82
+    start_per_gust: float = 24.77
+    give_up_ft: float = 264.73
+    accelerate_ft: float = 184.13
+    accelerate_room_ft: float = 102.17
+    renew_fps: float = 6.83
+    renew_per_gust: float = 0.08
+    over_fastest_fps: float = 9.7
+    over_fastest_per_gust: float = 2.45
+    dive_over_fastest_fps: float = 23.62
+    under_slowest_fps: float = 13.41
+    under_slowest_per_gust: float = 0.81
+    floor_margin_ft: float = 26.74
+    ceiling_margin_ft: float = 53.02
+    energy_margin_ft: float = 140.4
+    wide_intercept: float = 0.08
+    wide_turn_gain: float = 0.65
+    wide_11_s_share: float = 0.62
+    wide_22_s_share: float = 0.67
 
     def choose(self, seen: Readings) -> Manoeuvre:
         gliding = self._gliding(seen)
