@@ -47,13 +47,13 @@ comparisons:
   descent_reference: [algo=discrete_sac, algo=ppo, algo=qrdqn]
   multitask: [task=multitask, task=heading, task=altitude, task=velocity]
   hierarchy:   # the same hours of flight: the flat agent acts five times as often
-    [route=1 steps=50000, route=1 task=flat steps=250000, route=2 steps=50000, route=2 task=flat steps=250000]
+    [route=1 steps=30000, route=1 task=flat steps=150000, route=2 steps=30000, route=2 task=flat steps=150000]
   fuel_reward: [route=1 reward=r1, route=1 reward=r2, route=2 reward=r1, route=2 reward=r2]   # in pairs
 
 budgets:   # added to each run of a comparison
-  route_reference: route=2 wind=severe steps=100000 validation.episodes=10 ${budgets.marks}
-  descent_reference: task=descent steps=100000 episodes=1 validation.episodes=15 ${budgets.marks}
-  multitask: steps=200000 episodes=30 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
+  route_reference: route=2 wind=severe steps=50000 validation.episodes=10 ${budgets.marks}
+  descent_reference: task=descent steps=50000 episodes=1 validation.episodes=15 ${budgets.marks}
+  multitask: steps=100000 episodes=30 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
   hierarchy: reward=bursts validation.episodes=10 ${budgets.marks}
   fuel_reward: episodes=1
   marks: validation.at=[0.2,0.4,0.6,0.8]
