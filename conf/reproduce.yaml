@@ -52,7 +52,7 @@ comparisons:
 
 budgets:   # added to each run of a comparison
   route_reference: route=2 wind=severe steps=50000 validation.episodes=10 ${budgets.marks}
-  descent_reference: task=descent steps=50000 episodes=1 validation.episodes=15 ${budgets.marks}
+  descent_reference: task=descent steps=100000 episodes=1 validation.episodes=15 ${budgets.marks}
   multitask: steps=100000 episodes=30 validation.episodes=2 validation.step_tests=5 ${budgets.marks}
   hierarchy: reward=bursts validation.episodes=10 ${budgets.marks}
   fuel_reward: episodes=1
