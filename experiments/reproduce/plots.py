@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import SymmetricalLogLocator
 
 from experiments.reproduce.bench import Figures
 from experiments.reproduce.runs import Contender
@@ -119,6 +120,8 @@ def learning_curves(sides: Sequence[Contender], across: Literal["steps", "hours"
     for axes, (score, label) in zip(row, scores.items(), strict=True):
         if score == "return":
             axes.set_yscale("symlog", linthresh=_LINEAR_RETURNS)
+            axes.yaxis.set_major_locator(SymmetricalLogLocator(base=10, linthresh=_LINEAR_RETURNS, subs=(1, 3)))
+            axes.yaxis.set_major_formatter("{x:,.0f}")
         for side, colour, marker in zip(sides, cycle(COLOURS), cycle("osx+")):
             points = list(zip(*(run["curve"] for run in side.runs), strict=False))  # a budget in minutes may differ
             x = np.array([by_seed[0]["steps"] for by_seed in points])
