@@ -3,16 +3,13 @@
 import math
 from collections.abc import Mapping
 from numbers import Real
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):
     """Something a user gave cannot be used. The message is one line that names the cause."""
 
 
-def choose(kind: str, name: object, choices: Mapping[str, T]) -> T:
+def choose[T](kind: str, name: object, choices: Mapping[str, T]) -> T:
     """Look `name` up whatever its letter case, or raise an error that lists the choices."""
     for key, choice in choices.items():
         if key.lower() == str(name).strip().lower():

@@ -101,7 +101,7 @@ class Law:
         if observation.ndim == 2:
             memories = state or [None] * len(observation)
             starts = np.broadcast_to(False if episode_start is None else episode_start, len(observation))
-            actions, memories = zip(*map(self.predict, observation, memories, starts), strict=True)
+            actions, memories = zip(*map(self.predict, observation, memories, starts, strict=True), strict=True)
             return np.stack(actions), list(memories)
         action, memory = self.act(fitting[0].decode(observation), None if np.any(episode_start) else state)
         return np.array(action, np.float32), memory

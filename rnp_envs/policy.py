@@ -126,7 +126,7 @@ class FrozenPolicy:
         write_arrays(path, header, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "FrozenPolicy":
+    def load(cls, path: Path) -> FrozenPolicy:
         """Read a `policy.npz`, or the one in a run's folder."""
         header, arrays = read_arrays(path)
         try:
@@ -140,7 +140,7 @@ class FrozenPolicy:
                 normalisation,
             )
             policy.predict(np.zeros(len(policy.features), np.float32))
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise InputError(f"{path} does not hold a pilot's or a planner's network") from None
         return policy
 

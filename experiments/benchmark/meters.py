@@ -10,12 +10,10 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 Work = Callable[[], object]
 Clock = Callable[[], float]
-Key = TypeVar("Key")
-Result = TypeVar("Result")
 
 
 class Cost(NamedTuple):
@@ -24,7 +22,7 @@ class Cost(NamedTuple):
     added_mb: float  # to the peak, by the work
 
 
-def timed(work: Callable[[], Result], clock: Clock = time.process_time) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result], clock: Clock = time.process_time) -> tuple[float, Result]:
     """The seconds that `work` takes, and its result. What it prints is dropped."""
     with redirect_stdout(io.StringIO()):
         start_s = clock()
@@ -32,7 +30,7 @@ def timed(work: Callable[[], Result], clock: Clock = time.process_time) -> tuple
         return clock() - start_s, result
 
 
-def median_seconds(works: Mapping[Key, Work], rounds: int, clock: Clock = time.process_time) -> dict[Key, float]:
+def median_seconds[Key](works: Mapping[Key, Work], rounds: int, clock: Clock = time.process_time) -> dict[Key, float]:
     """The works take turns, so that a busy spell slows them all alike."""
     seconds = [{key: timed(work, clock)[0] for key, work in works.items()} for _ in range(rounds)]
     return {key: median(each[key] for each in seconds) for key in works}
@@ -43,7 +41,7 @@ def cost(prepare: Callable[..., Work], *arguments: Any) -> Cost:
     return in_new_process(_cost, prepare, *arguments)
 
 
-def in_new_process(function: Callable[..., Result], *arguments: Any) -> Result:
+def in_new_process[Result](function: Callable[..., Result], *arguments: Any) -> Result:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 

@@ -40,7 +40,7 @@ class _Outcome:
     error: str | None = None
 
     @classmethod
-    def read(cls, path: Path) -> "_Outcome":
+    def read(cls, path: Path) -> _Outcome:
         return cls(**json.loads(path.read_text(encoding="utf-8")))
 
 

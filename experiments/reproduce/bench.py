@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import rnp_policies
 from experiments import cli
@@ -18,7 +18,6 @@ from rnp_policies.evaluation.controllers import load_controller
 CLASSICAL_PLANNERS = ("idle-descent", "continuous-descent", "level")
 
 Figures = dict[str, Any]  # plain JSON values
-Result = TypeVar("Result")
 
 _KEPT = (
     *("episodes", "successes", "success_interval", "safe_landings", "violations", "end_reasons"),
@@ -49,12 +48,14 @@ class Bench:
     def fly(self, planner: str, **keys: Any) -> Sequence[Outcome]:
         return self.assess(planner, **keys).flights
 
-    def spread(self, function: Callable[..., Result], cases: Sequence[Sequence[Any]], doing: str) -> list[Result]:
+    def spread[Result](
+        self, function: Callable[..., Result], cases: Sequence[Sequence[Any]], doing: str
+    ) -> list[Result]:
         """`function(*case)` for each case, in order, behind a progress bar."""
         with cli.progress() as bar:
             return list(bar.track(self.stream(function, cases), len(cases), description=doing))
 
-    def stream(self, function: Callable[..., Result], cases: Sequence[Sequence[Any]]) -> Iterator[Result]:
+    def stream[Result](self, function: Callable[..., Result], cases: Sequence[Sequence[Any]]) -> Iterator[Result]:
         """The same, as the results come: a case at a time on each core, with one thread."""
         return stream(lambda case: function(*case), cases, self.settings.jobs)
 

@@ -86,7 +86,7 @@ class ReproduceSettings(_Group):
     comparisons: dict[str, list[str]]
 
     @classmethod
-    def read(cls, given: Any) -> "ReproduceSettings":
+    def read(cls, given: Any) -> ReproduceSettings:
         try:
             return cls.model_validate(given)
         except ValidationError as error:

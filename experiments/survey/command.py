@@ -48,7 +48,7 @@ def _stored_keys(folder: Path, typed: dict[str, Any]) -> dict[str, Any]:
         raise InputError(f"a resumed survey keeps its {key}; only jobs can change")
     try:
         stored = yaml.safe_load((folder / cli.SETTINGS).read_text(encoding="utf-8"))
-    except (OSError, ValueError, yaml.YAMLError):
+    except OSError, ValueError, yaml.YAMLError:
         stored = None
     if not (isinstance(stored, dict) and "shards" in stored):
         raise InputError(f"cannot resume {str(folder)!r}: it is not the folder of a survey")

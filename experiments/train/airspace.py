@@ -38,7 +38,7 @@ class Airspace:
     copies: dict[str, Callable[[Path], object]] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, settings: dict[str, Any], resumed: Path | None = None) -> "Airspace":
+    def read(cls, settings: dict[str, Any], resumed: Path | None = None) -> Airspace:
         """`resumed` is the folder of a run that goes on, whose copies win over the files that they came from."""
         env_id = settings["task"]["env_id"]
         defaults = _arguments(env_id)

@@ -29,7 +29,7 @@ def build_model(plan: Plan, envs: VecEnv) -> BaseAlgorithm:
     th.set_num_threads(1)  # these networks are too small to gain from more, and a sweep's jobs share the cores
     try:
         th.zeros(1, device=plan.device).item()
-    except (RuntimeError, AssertionError, ImportError):
+    except RuntimeError, AssertionError, ImportError:
         raise InputError(f"torch cannot use device {plan.device!r} here; choose cpu, or cuda with a GPU") from None
 
     algorithm = read_object("algo.class", plan.algorithm)

@@ -69,7 +69,7 @@ class Plan:
     about: dict[str, Any]
 
     @classmethod
-    def read(cls, settings: dict[str, Any], resumed: Path | None = None) -> "Plan":
+    def read(cls, settings: dict[str, Any], resumed: Path | None = None) -> Plan:
         task = settings["task"]
         seed = require_count("seed", settings["seed"], 0, 2**32 - 1)
         airspace = Airspace.read(settings, resumed)

@@ -59,6 +59,6 @@ def _read(folder: Path) -> dict[str, Any]:
             algo.setdefault("train_freq", 1)
             bundled = {path.stem: path for path in (cli.CONF / "algo").iterdir()}
             algo["class"] = yaml.safe_load(bundled[algo["name"]].read_text(encoding="utf-8"))["class"]
-    except (OSError, ValueError, TypeError, KeyError, yaml.YAMLError):
+    except OSError, ValueError, TypeError, KeyError, yaml.YAMLError:
         raise InputError(f"cannot resume {str(folder)!r}: it is not the folder of a training run") from None
     return stored

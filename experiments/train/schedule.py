@@ -23,7 +23,7 @@ class Ramp:
     geometric: bool = False
 
     @classmethod
-    def read(cls, name: str, setting: Any) -> "Ramp":
+    def read(cls, name: str, setting: Any) -> Ramp:
         """From a number or a mapping of the fields."""
         if not isinstance(setting, Mapping):
             require_number(name, setting, 0)

@@ -144,7 +144,9 @@ def common_entries(drafts: Sequence[Procedure], controller: Controller, conditio
 
 def _relaxes(loose: Procedure, strict: Procedure) -> bool:
     """Whether they differ only in the constraints at their fixes, with none tighter in `loose`."""
-    return _unconstrained(loose) == _unconstrained(strict) and all(map(_allows_all, loose.fixes, strict.fixes))
+    if _unconstrained(loose) != _unconstrained(strict):
+        return False
+    return all(map(_allows_all, loose.fixes, strict.fixes, strict=True))
 
 
 def _unconstrained(draft: Procedure) -> tuple[Any, ...]:

@@ -6,15 +6,13 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
 
 _WORTH_A_POOL_S = 3.0  # the workers take about a second to start
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def on_all_cores(function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None) -> list[Result]:
+def on_all_cores[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
+) -> list[Result]:
     """`function` of each item, in order, on `jobs` cores or on all of them.
 
     It starts in this process, and opens a pool only once the rest looks long enough to pay for one.
@@ -31,7 +29,9 @@ def on_all_cores(function: Callable[[Item], Result], items: Sequence[Item], jobs
     return results
 
 
-def stream(function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None) -> Iterator[Result]:
+def stream[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None
+) -> Iterator[Result]:
     """`function` of each item, in order and as the results come, from workers with one thread each."""
     from joblib import Parallel, delayed, parallel_config  # slow to import
 

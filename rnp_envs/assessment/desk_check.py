@@ -31,7 +31,7 @@ class Surroundings:
     terrain: Terrain | None = None
 
     @classmethod
-    def read(cls, obstacles: Path | None, terrain: Path | None) -> "Surroundings":
+    def read(cls, obstacles: Path | None, terrain: Path | None) -> Surroundings:
         return cls(read_obstacles(obstacles) if obstacles else None, read_terrain(terrain) if terrain else None)
 
 

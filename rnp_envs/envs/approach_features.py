@@ -36,7 +36,7 @@ class Situation(NamedTuple):
     floor_ft: float  # the corridor's, raised where this leg may not descend any further
 
     @classmethod
-    def of(cls, simulation: Simulation, selected: Targets) -> "Situation":
+    def of(cls, simulation: Simulation, selected: Targets) -> Situation:
         state = simulation.cockpit.state
         position = simulation.position
         plan = simulation.plan

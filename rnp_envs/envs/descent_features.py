@@ -31,7 +31,7 @@ class DescentSituation(NamedTuple):
     energy_ft: float
 
     @classmethod
-    def of(cls, simulation: Simulation, autoflight: Autoflight) -> "DescentSituation":
+    def of(cls, simulation: Simulation, autoflight: Autoflight) -> DescentSituation:
         state = simulation.cockpit.state
         energy_ft = energy_height_ft(state.altitude_ft, simulation.cockpit.steady_fps)
         return cls(

@@ -62,7 +62,7 @@ class Touchdown(NamedTuple):
     ground_speed_mps: float
 
     @classmethod
-    def at(cls, state: State, position: RunwayPosition) -> "Touchdown":
+    def at(cls, state: State, position: RunwayPosition) -> Touchdown:
         return cls(
             position.distance_m,
             position.offset_m,
@@ -74,7 +74,7 @@ class Touchdown(NamedTuple):
         )
 
     @classmethod
-    def of(cls, flight: Flight) -> "Touchdown | None":
+    def of(cls, flight: Flight) -> Touchdown | None:
         """The touchdown of a landing's record, which is its last sample; None if it never touched down."""
         if flight.end_reason not in TOUCHDOWN_REASONS:
             return None

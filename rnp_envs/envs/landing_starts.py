@@ -79,7 +79,7 @@ class LandingStart:
         return self.aircraft.approach_speed_kt(self.weight_lb) if self.speed_kt is None else self.speed_kt
 
     @classmethod
-    def drawn(cls, rng: np.random.Generator, aircraft: AircraftType, **given: float) -> "LandingStart":
+    def drawn(cls, rng: np.random.Generator, aircraft: AircraftType, **given: float) -> LandingStart:
         """A random start, but for the fields given. A lower start has smaller offsets."""
         height_ft = given.get("height_ft", cls.height_ft)
         require_number("height_ft", height_ft, MIN_HEIGHT_FT, MAX_HEIGHT_FT)
@@ -93,7 +93,7 @@ class LandingStart:
         return cls(aircraft=aircraft, **drawn | given)
 
     @classmethod
-    def abeam(cls, state: State, final: Final, aircraft: AircraftType, speed_kt: float | None = None) -> "LandingStart":
+    def abeam(cls, state: State, final: Final, aircraft: AircraftType, speed_kt: float | None = None) -> LandingStart:
         """The start that is at the same place as a flight in progress."""
         if not (isinstance(state, State) and np.isfinite(state).all()):
             raise InputError("the reset option state must be a State of finite numbers")

@@ -63,7 +63,7 @@ class Aircraft:
         *,
         control_hz: int,
         physics_hz: int | None = None,
-        after: "Aircraft | None" = None,
+        after: Aircraft | None = None,
     ) -> None:
         self.start = start
         self.type = start.aircraft
@@ -145,7 +145,7 @@ class Aircraft:
             self._advance(*inputs)
         self.air_fps = values["air_fps"]
 
-    def _can_serve(self, other: "Aircraft") -> bool:
+    def _can_serve(self, other: Aircraft) -> bool:
         """A resumed flight leaves its bank and rates in JSBSim's initial conditions, and a hot or cold day its air."""
         is_clean = self._resumed is None and not self.start.atmosphere.deviation_c
         return is_clean and self.type is other.type and self._physics_hz == other._physics_hz

@@ -27,7 +27,7 @@ class Atmosphere:
     field_ft: float = 0.0
 
     @classmethod
-    def reported(cls, temperature_c: float | None, field_ft: float) -> "Atmosphere":
+    def reported(cls, temperature_c: float | None, field_ft: float) -> Atmosphere:
         """From the temperature at the airport. None is the standard day."""
         if temperature_c is None:
             return cls()

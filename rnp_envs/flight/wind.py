@@ -67,7 +67,7 @@ class Wind:
         require_number("the wind's from_deg", self.from_deg)
 
     @classmethod
-    def reported(cls, speed_kt: float, from_deg: float) -> "Wind":
+    def reported(cls, speed_kt: float, from_deg: float) -> Wind:
         """The wind that a tower reports, measured at 10 m, with the turbulence that goes with it.
 
         Args:

@@ -25,7 +25,7 @@ class Pid(NamedTuple):
     i: float
     d: float
 
-    def times(self, factor: float) -> "Pid":
+    def times(self, factor: float) -> Pid:
         return Pid(self.p * factor, self.i * factor, self.d * factor)
 
     def step(self, error: float, rate: float, integral: float, low: float, high: float) -> tuple[float, float]:

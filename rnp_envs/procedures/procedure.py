@@ -61,7 +61,7 @@ class Fix:
         _check_bounds(self, "altitude_ft", "speed_kt")
 
     @property
-    def place(self) -> "Fix":
+    def place(self) -> Fix:
         """The fix without its constraints."""
         return Fix(self.name, self.lat_deg, self.lon_deg)
 

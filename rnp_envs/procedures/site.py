@@ -53,7 +53,7 @@ class Tops:
     has_terrain: bool
 
     @staticmethod
-    def joined(parts: Sequence["Tops"]) -> "Tops":
+    def joined(parts: Sequence[Tops]) -> Tops:
         if len(parts) == 1:
             return parts[0]
         return Tops(
@@ -71,7 +71,7 @@ class Tops:
         """To the last fix, at the nearest that each may be."""
         return np.maximum(-self.points["station_m"] - self.points["slack_m"], 0.0) / M_PER_FT
 
-    def where(self, mask: np.ndarray) -> "Tops":
+    def where(self, mask: np.ndarray) -> Tops:
         return replace(self, points=self.points[mask])
 
 

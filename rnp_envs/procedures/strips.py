@@ -112,7 +112,7 @@ def strips_along(shapes: Sequence[Shape], tapers: Sequence[Taper], end_m: float 
     ]
 
 
-def polygon(strips: Iterable[Strip], share: float = 1.0) -> "shapely.Polygon":
+def polygon(strips: Iterable[Strip], share: float = 1.0) -> shapely.Polygon:
     """The ground within `share` of the half-width of a row of strips."""
     import shapely  # here, since flying needs only the widths
 

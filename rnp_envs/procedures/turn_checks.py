@@ -35,7 +35,7 @@ def check_turns(procedure: Procedure, limits: CheckLimits) -> list[Finding]:
     for part in parts:
         own = list(_TurnChecks(part, limits, None))
         if limits.turn_speed_kt is not None:
-            own = list(map(with_aircraft, own, _TurnChecks(part, limits, limits.turn_speed_kt)))
+            own = list(map(with_aircraft, own, _TurnChecks(part, limits, limits.turn_speed_kt), strict=True))
         findings += own
     return findings
 

@@ -168,7 +168,7 @@ class Autoland(Law):
         write_arrays(path, header | laws | {"about": self.about}, self.coupler.arrays())
 
     @classmethod
-    def load(cls, path: Path | str) -> "Autoland":
+    def load(cls, path: Path | str) -> Autoland:
         """Read an autoland's `policy.npz`, or the one in a run's folder."""
         header, arrays = read_arrays(Path(path))
         try:
@@ -179,7 +179,7 @@ class Autoland(Law):
             laws["capture_lead"] = header.get("capture_lead", 1.0)  # version 1 has no such field, and a full lead
             autoland = cls(coupler_from(arrays), **laws, about=header["about"])
             autoland.predict(np.full(len(STOCK_LANDING_LAYOUT.names), 0.5, np.float32))
-        except (ArithmeticError, IndexError, KeyError, TypeError, ValueError):
+        except ArithmeticError, IndexError, KeyError, TypeError, ValueError:
             raise InputError(f"{path} does not hold an autoland for RNP/Landing-v0") from None
         return autoland
 

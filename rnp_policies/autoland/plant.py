@@ -75,7 +75,7 @@ class Plant:
         speed_kt: float | None = None,
         glide_angle_deg: float = 3.0,
         height_m: float = 450.0,
-    ) -> "Plant":
+    ) -> Plant:
         """Linearise the A320 halfway down the slope to a runway at sea level."""
         require_number("glide_angle_deg", glide_angle_deg, 1, 6)
         require_number("height_m", height_m, 150, 1500)
@@ -90,7 +90,7 @@ class Plant:
         glide_rad = math.radians(glide_angle_deg)
         return cls(to_si * a / to_si.T, to_si * b, airspeed_mps, glide_rad, height_m, trim.elevator)
 
-    def scaled(self, percent: float) -> "Plant":
+    def scaled(self, percent: float) -> Plant:
         """The paper's model error: every element of the airframe's A changes by `percent`."""
         return replace(self, a=self.a * (1 + percent / 100))
 

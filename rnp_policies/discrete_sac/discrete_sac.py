@@ -265,7 +265,7 @@ def _initial_ent_coef(ent_coef: str | float | Schedule) -> float:
             first = ent_coef(1.0) if callable(ent_coef) else ent_coef
             if 0 <= first < math.inf:
                 return float(first) or 1.0
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise ValueError(
         f"ent_coef must be a number of at least 0, a schedule, 'auto' or like 'auto_0.1', not {ent_coef!r}"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from rnp_envs.assessment.conditions import Conditions
 from rnp_envs.assessment.flights import TEST_SEED
@@ -23,7 +23,6 @@ FLIGHT_KEYS = ("route", "steady_wind_kt", "weight_lb", "temperature_c", "missed_
 
 _COUNTS = {"episodes": (1, 10_000), "missed_approaches": (0, 100), "jobs": (1, 1024), "seed": (0, 10**9)}
 
-AnyLimits = TypeVar("AnyLimits", Limits, CheckLimits)
 File = str | os.PathLike[str]
 
 
@@ -57,7 +56,7 @@ class EvaluationKeys:
     jobs: int | None = None
 
     @classmethod
-    def read(cls, given: Mapping[str, Any]) -> "EvaluationKeys":
+    def read(cls, given: Mapping[str, Any]) -> EvaluationKeys:
         """A key of None keeps its default."""
         keys = [each.name for each in fields(cls)]
         for key, value in given.items():
@@ -133,7 +132,7 @@ def as_path(file: object) -> Path | None:
     return None if file is None else Path(str(file)).expanduser()
 
 
-def _changed(key: str, limits: AnyLimits, changes: object) -> AnyLimits:
+def _changed[AnyLimits: (Limits, CheckLimits)](key: str, limits: AnyLimits, changes: object) -> AnyLimits:
     """None lifts a limit that is optional."""
     if not isinstance(changes, Mapping):
         raise InputError(f"{key} takes names and values, like +{key}.bank_deg=25, not {changes!r}")

@@ -181,5 +181,5 @@ def _read_record(path: Path) -> dict[str, Any]:
     try:
         record = json.loads(path.read_text(encoding="utf-8"))
         return {"survey": dict(record["survey"]), "shard": int(record["shard"]), "rows": int(record["rows"])}
-    except (OSError, LookupError, TypeError, ValueError):
+    except OSError, LookupError, TypeError, ValueError:
         raise InputError(f"cannot read {path}, which says what the survey beside it covers") from None

@@ -25,11 +25,11 @@ INFO = {"time_s", "lat_deg", "lon_deg", "altitude_ft", "airspeed_fps", "heading_
 def trace(env, seed, steps=200):
     """The observations and rewards of some fixed actions."""
     env.action_space.seed(0)
-    rows = [np.append(env.reset(seed=seed)[0], 0)]
+    rows = [np.array([*env.reset(seed=seed)[0], 0.0])]
     for _ in range(steps):
         action = env.action_space.sample()
         observation, reward, terminated, truncated, _ = env.step(gentle(action))
-        rows.append(np.append(observation, reward))
+        rows.append(np.array([*observation, reward]))
         if terminated or truncated:
             break
     return np.array(rows)

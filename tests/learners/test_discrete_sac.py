@@ -190,7 +190,7 @@ def test_every_weight_trains(env, policy, settings):
     model = small(env, policy, **settings)
     before = [weight.clone() for weight in model.policy.parameters()]
     model.learn(25)
-    assert not any(map(th.equal, before, model.policy.parameters()))
+    assert not any(map(th.equal, before, model.policy.parameters(), strict=True))
 
 
 class Normalising(BaseFeaturesExtractor):

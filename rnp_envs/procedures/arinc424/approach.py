@@ -151,7 +151,7 @@ def _approach_legs(coded: list[CodedLeg]) -> tuple[Leg, ...]:
     segments: list[Segment] = ["final"] * (len(coded) - 1)
     for index in range(faf):
         segments[index] = "intermediate" if index >= intermediate else "initial"
-    return tuple(map(_leg, coded[1:], segments))
+    return tuple(map(_leg, coded[1:], segments, strict=True))
 
 
 def _leg(coded: CodedLeg, segment: Segment) -> Leg:

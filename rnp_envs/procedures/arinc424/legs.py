@@ -40,10 +40,10 @@ class CodedLeg:
     def fix(self) -> Fix:
         return self.leg.fix
 
-    def changed(self, **changes: Any) -> "CodedLeg":
+    def changed(self, **changes: Any) -> CodedLeg:
         return replace(self, leg=replace(self.leg, **changes))
 
-    def merged(self, again: "CodedLeg") -> "CodedLeg":
+    def merged(self, again: CodedLeg) -> CodedLeg:
         """With the place, roles and constraints of a later mention of the same fix."""
         bounds = _both(self.fix, again.fix, "altitude_ft") | _both(self.fix, again.fix, "speed_kt")
         merged = self.changed(fix=replace(again.fix, **bounds), fly_over=self.leg.fly_over or again.leg.fly_over)

@@ -35,7 +35,7 @@ class Flyer:
         check_ranges(self, climb_ft_per_nm=(10, 6000), descent_ft_per_nm=(10, 6000), wind_from_deg=(-360, 720))
 
     @classmethod
-    def of_category(cls, category: str | None) -> "Flyer":
+    def of_category(cls, category: str | None) -> Flyer:
         """The design values of an aircraft category, A to E, in calm air. None stands for C."""
         speeds = design_speeds(category)
         return cls(speed_kt=speeds.reversal_kt, slowest_speed_kt=speeds.slowest_initial_kt)

@@ -172,7 +172,7 @@ class Pen:
         self.point = best.point
         self.course_rad = best.course_rad
 
-    def _copy(self) -> "Pen":
+    def _copy(self) -> Pen:
         pen = copy(self)
         pen.strokes = [copy(stroke) for stroke in self.strokes]
         return pen
