@@ -16,7 +16,7 @@ FORMAT_VERSION = 2  # adds tanh networks, clipped actions and normalised observa
 POLICY_FILE = "policy.npz"
 MAX_POLICY_BYTES = 200_000_000  # unpacked; the paper's largest actor takes 4 MB
 
-Vector = NDArray[np.float32]
+type Vector = NDArray[np.float32]
 
 _ROLES = {
     "RNP/Approach-v0": "planner",

@@ -10,7 +10,7 @@ from experiments.autoland import monte_carlo, paper_tests, report
 from experiments.autoland.monte_carlo import Case, SampledLanding
 from experiments.autoland.paper_tests import Rows
 from experiments.autoland.settings import AutolandSettings
-from rnp_envs.assessment.cores import Item, Result, on_all_cores
+from rnp_envs.assessment.cores import on_all_cores
 from rnp_envs.assessment.flights import TEST_SEED
 from rnp_envs.assessment.statistics import mean
 from rnp_envs.policy import POLICY_FILE
@@ -143,7 +143,7 @@ def _land(
     return flown
 
 
-def _each(
+def _each[Item, Result](
     title: str, function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None, batch: int
 ) -> list[Result]:
     """`on_all_cores`, with a bar that moves after each batch."""

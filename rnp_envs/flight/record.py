@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rnp_envs.flight.wind import Wind
 
-Series = NDArray[np.float64]
+type Series = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

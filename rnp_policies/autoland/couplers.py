@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rnp_envs.errors import choose
 from rnp_policies.autoland.laws import STEP_S
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 
 # The paper's names: the change of airspeed (m/s), the change of path angle (rad), the height above the path (m), its
 # first value, and its integral over time.
