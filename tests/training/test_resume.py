@@ -22,6 +22,14 @@ def checkpoint():
     return th.load("run/checkpoint.pt", weights_only=True)
 
 
+def scalars(tag):
+    """TensorBoard reads files in the order of their names, which is not that of their ages within one second."""
+    files = sorted(Path("run").glob("events.out.tfevents.*"), key=lambda path: path.stat().st_mtime_ns)
+    for index, path in enumerate(files):
+        path.rename(f"run/events.out.tfevents.{index}")
+    return EventAccumulator("run").Reload().Scalars(tag)
+
+
 def learning_steps(steps, warm_up, envs=4):
     """The updates on a step are made during the next one, so the last step has had none."""
     return (steps - warm_up) // envs - 1
@@ -65,7 +73,7 @@ def test_a_signal_saves_everything_and_the_printed_command_goes_on(
     monkeypatch.setattr(Trainer, "train", compare)
     train(command)
     assert checkpoint()["counters"]["_n_updates"] == learning_steps(256, warm_up=64) * stopped.gradient_steps
-    rates = EventAccumulator("run").Reload().Scalars("train/learning_rate")
+    rates = scalars("train/learning_rate")
     assert [point.step for point in rates] == list(range(96, 257, 32))
     assert rates[-1].value < rates[-2].value < rates[-3].value < rates[0].value
 
@@ -115,7 +123,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(train, after_rounds):
 
     after_rounds(lambda _: None)
     train("resume=run")
-    steps = [point.step for point in EventAccumulator("run").Reload().Scalars("train/n_updates")]
+    steps = [point.step for point in scalars("train/n_updates")]
     assert steps == [64, 96, 128]
 
 
