@@ -14,7 +14,7 @@ train: install
 	$(BIN)/python -m experiments.train +route=1 wind=severe
 
 test: install
-	$(BIN)/python -m pytest --numprocesses 2
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2
 
 lint: install
 	$(BIN)/ruff check .
